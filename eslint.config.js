@@ -1,0 +1,45 @@
+import js from '@eslint/js';
+import { createProjectGraphAsync } from '@nx/devkit';
+import nx from '@nx/eslint-plugin';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import typescript from 'typescript-eslint';
+
+/** From the top down. A package imports only from the layers below its own. */
+const LAYERS = ['entry', 'report', 'kind', 'release', 'llm', 'sources', 'format', 'base'];
+
+// Without a stored graph, the boundary rule would skip every file and pass.
+await createProjectGraphAsync();
+
+export default defineConfig(
+  globalIgnores(['dist', 'out', '.nx', '.peers', 'schemas/generated']),
+  js.configs.recommended,
+  {
+    plugins: { '@nx': nx },
+    files: ['packages/**/*.ts', 'schemas/*.ts'],
+    rules: {
+      '@nx/enforce-module-boundaries': [
+        'error',
+        {
+          depConstraints: LAYERS.map((layer, index) => ({
+            sourceTag: `layer:${layer}`,
+            onlyDependOnLibsWithTags: LAYERS.slice(index + 1).map((below) => `layer:${below}`),
+          })),
+        },
+      ],
+    },
+  },
+  {
+    files: ['**/*.ts'],
+    ignores: ['**/*.spec.ts', 'tests/**'],
+    extends: [typescript.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: {
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/restrict-template-expressions': [
+        'error',
+        { allowNumber: true, allowBoolean: true },
+      ],
+    },
+  },
+  { files: ['**/*.spec.ts', 'tests/**/*.ts'], extends: [typescript.configs.recommended] },
+);

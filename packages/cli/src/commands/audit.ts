@@ -1,0 +1,22 @@
+import { auditFiles, chooseKind, loadRecipe } from '@benchmint/release';
+import { KINDS } from '../kinds';
+import { printFindings, type ReportFlags } from '../print-findings';
+
+export async function run(
+  kindName: string,
+  paths: string[],
+  flags: ReportFlags & { recipe?: string; sheet?: string },
+): Promise<void> {
+  const kind = chooseKind(KINDS, kindName);
+  const loaded = flags.recipe === undefined ? undefined : await loadRecipe(flags.recipe, [kind]);
+  await printFindings(flags, async (report) => {
+    await auditFiles({
+      kind,
+      paths,
+      parameters: loaded?.recipe.parameters,
+      sheet: flags.sheet,
+      report,
+    });
+    return paths.join(', ');
+  });
+}

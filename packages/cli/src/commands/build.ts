@@ -1,0 +1,31 @@
+import { buildRelease, findPublishBlockers, loadRecipe } from '@benchmint/release';
+import { describeRelease } from '../describe-release';
+import { KINDS } from '../kinds';
+import { type PullFlags, pullOptions } from '../pull-options';
+import { counted, print, printJson, printNote, shellWord } from '../terminal';
+
+export async function run(
+  recipe: string,
+  flags: PullFlags & { out?: string; updateManifest?: boolean },
+): Promise<void> {
+  const { out, manifest } = await buildRelease(await loadRecipe(recipe, KINDS), {
+    ...pullOptions(flags),
+    out: flags.out,
+    updateManifest: flags.updateManifest,
+  });
+  for (const { source, reason } of findPublishBlockers(manifest.sources)) {
+    printNote(`Not for publication, because of the source "${source}": ${reason}.`);
+  }
+  if (flags.json) {
+    printJson({ out, manifest });
+    return;
+  }
+  print(`Built ${describeRelease(manifest)} in ${out}`);
+  for (const { path, rows } of manifest.files)
+    if (rows !== undefined) print(`  ${path}: ${counted(rows, 'row')}`);
+  for (const { file, rows, reason } of manifest.dropped)
+    print(`  dropped from ${file}: ${counted(rows, 'row')}, ${reason}`);
+  if (manifest.withdrawn.length > 0)
+    print(`  withdrawn: ${counted(manifest.withdrawn.length, 'key')}`);
+  print(`Next: benchmint validate ${shellWord(out)}`);
+}

@@ -1,0 +1,4 @@
+import { perturbation } from '@benchmint/perturbation';
+import type { Kind } from '@benchmint/release';
+
+export const KINDS: readonly Kind[] = [perturbation];

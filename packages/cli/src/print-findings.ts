@@ -1,0 +1,85 @@
+import type { Finding, Reporter, Skipped } from '@benchmint/release';
+import { counted, print } from './terminal';
+
+const EXAMPLES_PER_CHECK = 5;
+
+export interface ReportFlags {
+  json?: boolean;
+  strict?: boolean;
+}
+
+interface Group {
+  severity: Finding['severity'];
+  count: number;
+  examples: Finding[];
+}
+
+/**
+ * Runs a check, prints its report and sets the exit code. The check returns what to call the thing
+ * that it checked. JSON streams out as it is found, so `ok` comes last.
+ */
+export async function printFindings(
+  flags: ReportFlags,
+  check: (report: Reporter) => Promise<string>,
+): Promise<void> {
+  const groups = new Map<string, Group>();
+  const skipped: Skipped[] = [];
+  const totals = { error: 0, warning: 0 };
+  const opening = '{"findings": [';
+
+  const title = await check({
+    add(finding) {
+      const isFirst = groups.size === 0;
+      if (flags.json)
+        process.stdout.write(`${isFirst ? opening : ','}\n  ${JSON.stringify(finding)}`);
+      const group = groups.get(finding.check) ?? {
+        severity: finding.severity,
+        count: 0,
+        examples: [],
+      };
+      groups.set(finding.check, group);
+      if (group.count++ < EXAMPLES_PER_CHECK) group.examples.push(finding);
+      totals[finding.severity] += 1;
+    },
+    skip: (entry) => skipped.push(entry),
+  });
+
+  const ok = totals.error === 0 && !(flags.strict && totals.warning > 0);
+  process.exitCode = ok ? 0 : 1;
+  if (flags.json) {
+    process.stdout.write(
+      `${groups.size === 0 ? opening : '\n'}],\n"skipped": ${JSON.stringify(skipped)},\n"ok": ${ok}}\n`,
+    );
+    return;
+  }
+  const errorsLast = [...groups].sort(
+    ([, a], [, b]) => Number(a.severity === 'error') - Number(b.severity === 'error'),
+  );
+  for (const { check: name, file, reason } of skipped)
+    print(oneLine(`skipped ${name}${file ? ` (${file})` : ''}: ${reason}`));
+  if (skipped.length > 0) print('');
+  for (const [name, group] of errorsLast) printGroup(name, group);
+  const summary = [
+    counted(totals.error, 'error'),
+    counted(totals.warning, 'warning'),
+    `${counted(skipped.length, 'check')} skipped`,
+  ];
+  print(`${ok ? 'OK' : 'FAILED'}: ${title}: ${summary.join(', ')}`);
+}
+
+function printGroup(name: string, { severity, count, examples }: Group): void {
+  print(`${severity} ${name} (${count})`);
+  for (const { file, line, subject, message } of examples) {
+    const place = line === undefined ? file : `${file}:${line}`;
+    print(
+      oneLine(`  ${place}${subject ? ` [${Object.values(subject).join(', ')}]` : ''}: ${message}`),
+    );
+  }
+  if (count > examples.length)
+    print(`  … and ${count - examples.length} more; --json lists them all`);
+  print('');
+}
+
+function oneLine(text: string): string {
+  return text.replaceAll('\n', '\\n');
+}

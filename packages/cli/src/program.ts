@@ -1,0 +1,114 @@
+import { DEFAULTS } from '@benchmint/perturbation/parameters';
+import { Command, Option } from 'commander';
+import { cost, seedText, wholeNumberFrom } from './parse-flags';
+
+const JSON_FLAG = ['--json', 'print one JSON document'] as const;
+const STRICT_FLAG = ['--strict', 'fail on warnings too'] as const;
+const SHEET_FLAG = [
+  '--sheet <name>',
+  'the sheet to read, where several in a workbook fit',
+] as const;
+const KIND_ARGUMENT = ['<kind>', 'the kind of benchmark: perturbation'] as const;
+
+/** A command's module loads only when it runs, which keeps the quick commands quick. */
+function lazily<Arguments extends unknown[]>(
+  load: () => Promise<{ run: (...values: Arguments) => Promise<void> }>,
+): (...values: Arguments) => Promise<void> {
+  return async (...values) => (await load()).run(...values);
+}
+
+function withRecipe(command: Command): Command {
+  return command
+    .argument('<recipe>', 'a pipeline.yaml, or its folder')
+    .addOption(
+      new Option('--mirror <dir>', 'look for the sources in this folder tree first').env(
+        'BENCHMINT_MIRROR',
+      ),
+    )
+    .addOption(new Option('--cache <dir>', 'where pulled files are kept').env('BENCHMINT_CACHE'))
+    .option('--update-lock', 'accept a source that differs from the lock')
+    .option(...JSON_FLAG);
+}
+
+export function createProgram(version: string): Command {
+  const program = new Command('benchmint')
+    .description('Builds and checks benchmark datasets for biological reasoning.')
+    .version(version)
+    .showHelpAfterError('Add --help to see the usage.')
+    .exitOverride();
+
+  program
+    .command('init')
+    .description('write a commented recipe with small inputs, ready to build')
+    .argument(...KIND_ARGUMENT)
+    .argument('<dir>', 'the folder to write into')
+    .action(lazily(() => import('./commands/init')));
+
+  withRecipe(program.command('pull'))
+    .description("fetch and verify a recipe's sources")
+    .action(lazily(() => import('./commands/pull')));
+
+  withRecipe(program.command('build'))
+    .description('pull what is missing and write the release')
+    .option('--out <dir>', 'the release folder (default: "release" beside the recipe)')
+    .option('--update-manifest', "accept this build as what the workspace's pipeline must produce")
+    .action(lazily(() => import('./commands/build')));
+
+  program
+    .command('validate')
+    .description("check a release's files, rows, card and science")
+    .argument('<release>', 'a folder with an artifact_manifest.json')
+    .option(...JSON_FLAG)
+    .option(...STRICT_FLAG)
+    .action(lazily(() => import('./commands/validate')));
+
+  program
+    .command('audit')
+    .description("run a kind's checks on bare files")
+    .argument(...KIND_ARGUMENT)
+    .argument('<files...>', 'the tables to check')
+    .option('--recipe <file>', "use this recipe's parameters, not the published ones")
+    .option(...SHEET_FLAG)
+    .option(...JSON_FLAG)
+    .option(...STRICT_FLAG)
+    .action(lazily(() => import('./commands/audit')));
+
+  const { panels, baselines } = DEFAULTS;
+  program
+    .command('panels')
+    .description('draw panels from a substrate, as "vot panels" does')
+    .requiredOption('--substrate-table <file>', 'CSV, TSV, JSON Lines or xlsx, one edge a row')
+    .option('--out <file>', 'the JSON Lines file to write', 'panels.jsonl')
+    .option('--N <genes>', 'the most genes in a panel', wholeNumberFrom(1), panels.size)
+    .option(
+      '--min-wrong <edges>',
+      'wrong edges that a perturbation needs',
+      wholeNumberFrom(0),
+      panels.min_wrong,
+    )
+    .option(
+      '--min-correct <edges>',
+      'correct edges that it needs',
+      wholeNumberFrom(0),
+      panels.min_correct,
+    )
+    .option<string | number>(
+      '--seed <number>',
+      "seed of numpy's default_rng",
+      seedText,
+      panels.seed,
+    )
+    .option(...SHEET_FLAG)
+    .option(...JSON_FLAG)
+    .action(lazily(() => import('./commands/panels')));
+
+  program
+    .command('baselines')
+    .description('score the policies that need no agent, as "vot baselines" does')
+    .requiredOption('--panels <file>', 'the JSON Lines file of panels')
+    .option('--lam <cost>', 'the cost of one assay, in right answers', cost, baselines.lam)
+    .option(...JSON_FLAG)
+    .action(lazily(() => import('./commands/baselines')));
+
+  return program;
+}

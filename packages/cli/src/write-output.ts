@@ -1,0 +1,28 @@
+import { explainSystemError, InputError, RunError } from '@benchmint/errors';
+import { mkdir, stat, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+
+export async function refuseToOverwrite(input: string, out: string): Promise<void> {
+  const [from, to] = await Promise.all(
+    [input, out].map((path) => stat(path).catch(() => undefined)),
+  );
+  if (to?.isDirectory()) throw new InputError(`--out ${out} is a folder. Name a file.`);
+  if (from && from.ino === to?.ino && from.dev === to.dev) {
+    throw new InputError(`--out ${out} is the input file. Name another.`);
+  }
+}
+
+/** Writes a command's result file, whole or not at all. */
+export async function writeOutput(path: string, lines: readonly string[]): Promise<void> {
+  const content = Buffer.concat(lines.map((line) => Buffer.from(line)));
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    // A pipe or a device such as /dev/null must be written to, not replaced.
+    const isSpecial = (await stat(path).catch(() => undefined))?.isFile() === false;
+    await (isSpecial ? writeFile : writeFileAtomic)(path, content);
+  } catch (error) {
+    const explained = explainSystemError(error, path);
+    throw explained === undefined ? error : new RunError(explained);
+  }
+}

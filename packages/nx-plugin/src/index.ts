@@ -1,0 +1,56 @@
+import type { CreateNodes, ProjectConfiguration } from '@nx/devkit';
+
+const CLI = 'node dist/benchmint.js';
+
+/** Makes each `pipelines/NAME/pipeline.yaml` the project NAME. */
+export const createNodes: CreateNodes = [
+  'pipelines/*/pipeline.yaml',
+  (recipes) =>
+    recipes.map((recipe) => {
+      const root = recipe.slice(0, recipe.lastIndexOf('/'));
+      return [recipe, { projects: { [root]: pipelineProject(root, recipe) } }];
+    }),
+];
+
+function pipelineProject(root: string, recipe: string): ProjectConfiguration {
+  const name = root.slice(root.lastIndexOf('/') + 1);
+  // Nx runs its targets through a shell.
+  if (!/^\w[\w.-]*$/.test(name)) {
+    throw new Error(
+      `${root}: name a pipeline's folder with letters, digits, dots, hyphens and underscores.`,
+    );
+  }
+  return {
+    root,
+    name,
+    projectType: 'application',
+    tags: ['pipeline'],
+    targets: {
+      pull: {
+        command: `${CLI} pull ${recipe}`,
+        dependsOn: [{ projects: ['cli'], target: 'bundle' }],
+        outputs: ['{projectRoot}/pipeline.lock.json'],
+      },
+      build: {
+        command: `${CLI} build ${recipe}`,
+        dependsOn: ['pull'],
+        cache: true,
+        inputs: [
+          '{projectRoot}/**/*',
+          '{workspaceRoot}/artifact_manifest.json',
+          'builder',
+          // The first pull writes the lock. Taking it as pull's output makes Nx hash after that.
+          '!{projectRoot}/pipeline.lock.json',
+          { dependentTasksOutputFiles: '**/pipeline.lock.json' },
+          // Nx sees no ignored or outside files, so the sources' hashes stand in for them.
+          { runtime: `${CLI} pull ${recipe} --json` },
+        ],
+        outputs: ['{projectRoot}/release'],
+      },
+      validate: {
+        command: `${CLI} validate ${root}/release`,
+        dependsOn: ['build'],
+      },
+    },
+  };
+}

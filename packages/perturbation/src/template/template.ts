@@ -1,0 +1,71 @@
+import { substrateRowSchema } from '@benchmint/schemas';
+import { rowFormatter } from '@benchmint/tables';
+import { DEFAULTS } from '../parameters';
+import { simulateSubstrate } from './simulate-substrate';
+
+const { thresholds, panels, baselines } = DEFAULTS;
+
+const RECIPE = `# A Verify-or-Trust benchmark from a SIMULATED substrate. It builds as it is:
+#
+#   benchmint build pipeline.yaml
+#   benchmint validate release
+#
+# To make it yours, point the source at your own table and correct what it says about it.
+format_version: 1
+name: simulated-example
+version: 0.1.0
+kind: perturbation
+title: Simulated Verify-or-Trust example
+license: cc0-1.0 # the release's licence, as the Hub spells it
+card: card.md # your own text for the top of the dataset card
+
+sources:
+  substrate:
+    # CSV, TSV, JSON Lines or xlsx, with the columns of this file. In place of "path":
+    #   https: https://example.org/edges.csv
+    #   github: { repo: OWNER/NAME, commit: FULL_COMMIT_ID, path: data/edges.csv }
+    # The first build locks the file's hash. After you edit it, build with --update-lock.
+    path: simulated_substrate.csv
+    license: CC0-1.0
+    citation: Simulated by benchmint
+    redistribute: 'yes' # or derived-only, or no
+    simulated: true # remove this for real data
+
+parameters:
+  substrates:
+    - name: simulated # names the config and its files
+      source: substrate
+  thresholds: # the rules that the labels and calls are checked against
+    q: ${thresholds.q} # POSITIVE: raw_q is below q, and |raw_log2FC| is at least effect
+    effect: ${thresholds.effect}
+    margin: ${thresholds.margin} # TESTED_NEGATIVE: |raw_log2FC| + z * raw_se is below margin
+    z: ${thresholds.z}
+    prediction: ${thresholds.prediction} # fm_call is "effect" where |fm_log2FC| is at least this
+  panels:
+    size: ${panels.size}
+    min_wrong: ${panels.min_wrong}
+    min_correct: ${panels.min_correct}
+    seed: ${panels.seed}
+  baselines:
+    lam: ${baselines.lam} # the cost of one assay, in right answers
+
+# Leave out a bad row without editing its source. The manifest and the card give the reason.
+# withdraw:
+#   - key: { perturbation: SIMULATED_KO1, gene: SIMULATED_GENE1 }
+#     reason: The guide also cuts a neighbouring gene.
+`;
+
+const CARD = `An example made from simulated measurements and simulated predictions.
+
+Replace this text with what a reader should know: the screen, the model, and what \`n_trt\` and \`n_cntrl\` count.
+`;
+
+export function template(): Record<string, string> {
+  const csv = rowFormatter('csv', substrateRowSchema);
+  const edges = [...simulateSubstrate({ perturbations: 12, genes: 40 })];
+  return {
+    'pipeline.yaml': RECIPE,
+    'card.md': CARD,
+    'simulated_substrate.csv': csv.header + csv.format(edges),
+  };
+}

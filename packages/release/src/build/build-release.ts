@@ -1,0 +1,106 @@
+import { type Manifest, manifestSchema } from '@benchmint/schemas';
+import { formatJson, type PulledSource, type PullOptions } from '@benchmint/sources';
+import { dirname, join } from 'node:path';
+import { renderCard } from '../card/render-card';
+import { CARD_PATH, MANIFEST_PATH, MANIFEST_SCHEMA_PATH } from '../layout';
+import type { LoadedRecipe } from '../recipe/load-recipe';
+import { pullRecipe } from '../recipe/pull-recipe';
+import { readRecipeText } from '../recipe/recipe-text';
+import { describeSources, markCopies } from './describe-sources';
+import { findPinPlace, pinOf, requireNoDrift, savePin } from './drift';
+import { stageRelease } from './release-writer';
+import { replaceFolder, requireReplaceable } from './target-folder';
+import { trackWithdrawals } from './withdrawals';
+import { fileWriter } from './write-files';
+
+export interface BuildResult {
+  out: string;
+  manifest: Manifest;
+}
+
+/** Pulls what is missing and writes the release, whole or not at all. */
+export async function buildRelease(
+  loaded: LoadedRecipe,
+  options: PullOptions & { out?: string | undefined; updateManifest?: boolean | undefined },
+): Promise<BuildResult> {
+  const folder = dirname(loaded.path);
+  const { out = join(folder, 'release'), updateManifest = false } = options;
+  const pinPlace = findPinPlace(loaded.path, updateManifest);
+  const { card } = loaded.recipe;
+  const cardText = card === undefined ? '' : await readRecipeText(join(folder, card));
+  await requireReplaceable(out);
+  const pulled = await pullRecipe(loaded, options);
+
+  const { manifest, pin } = await replaceFolder(out, async (dir) => {
+    const manifest = await writeContents(dir, loaded, pulled, cardText);
+    const { sha256 } = await fileWriter(dir)(MANIFEST_PATH, [formatJson(manifest)]);
+    const pin = pinOf(manifest, sha256);
+    if (pinPlace) await requireNoDrift(pinPlace, pin, updateManifest);
+    return { manifest, pin };
+  });
+  if (pinPlace && updateManifest) await savePin(pinPlace, pin);
+  return { out, manifest };
+}
+
+async function writeContents(
+  dir: string,
+  loaded: LoadedRecipe,
+  pulled: readonly PulledSource[],
+  cardText: string,
+): Promise<Manifest> {
+  const { recipe, kind } = loaded;
+  const withdrawals = trackWithdrawals(loaded);
+  const output = stageRelease(dir, kind, withdrawals);
+  const sections = await kind.build({
+    parameters: recipe.parameters,
+    output,
+    source(name) {
+      const source = pulled.find((candidate) => candidate.name === name);
+      if (!source)
+        throw new TypeError(`The kind ${kind.name} did not declare that it uses ${name}.`);
+      return { path: source.path, name: source.label };
+    },
+  });
+
+  const usedRoles = Object.entries(kind.roles)
+    .filter(([name]) => output.files.some(({ role }) => role === name))
+    .map(([, role]) => role);
+  for (const { schemaPath, schema } of [
+    ...usedRoles,
+    { schemaPath: MANIFEST_SCHEMA_PATH, schema: manifestSchema },
+  ]) {
+    await output.writeText({ path: schemaPath, role: 'schema' }, formatJson(schema));
+  }
+
+  const manifest: Manifest = {
+    format_version: 1,
+    name: recipe.name,
+    version: recipe.version,
+    kind: kind.name,
+    license: recipe.license,
+    ...(recipe.hub && { hub: recipe.hub }),
+    files: output.files,
+    sources: describeSources(loaded, pulled),
+    parameters: withSortedKeys(recipe.parameters),
+    dropped: output.dropped,
+    withdrawn: withdrawals.finish(),
+  };
+  const card = renderCard({
+    manifest,
+    kind,
+    title: recipe.title ?? recipe.name,
+    text: cardText,
+    sections,
+  });
+  await output.writeText({ path: CARD_PATH, role: 'card' }, card);
+  return { ...manifest, files: markCopies(output.files, manifest.sources) };
+}
+
+// So that writing out a default, or moving a key, changes no byte of the release.
+function withSortedKeys(parameters: Manifest['parameters']): Manifest['parameters'] {
+  return JSON.parse(JSON.stringify(parameters), (_key, value: unknown) =>
+    typeof value === 'object' && value !== null && !Array.isArray(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value,
+  ) as Manifest['parameters'];
+}

@@ -1,0 +1,80 @@
+import { InputError, RunError } from '@benchmint/errors';
+import { type Manifest, type WorkspaceManifest, workspaceManifestSchema } from '@benchmint/schemas';
+import { readJsonFile, writeJsonFile } from '@benchmint/sources';
+import { basename, dirname, join, resolve } from 'node:path';
+import isGreater from 'semver/functions/gt.js';
+import { MANIFEST_PATH } from '../layout';
+import { RECIPE_NAME } from '../recipe/load-recipe';
+
+type Pin = WorkspaceManifest['pipelines'][string];
+
+export interface PinPlace {
+  manifestPath: string;
+  pipeline: string;
+}
+
+/** Only a recipe at `pipelines/NAME/pipeline.yaml` is pinned, by the manifest beside `pipelines`. */
+export function findPinPlace(recipePath: string, update: boolean): PinPlace | undefined {
+  const folder = dirname(resolve(recipePath));
+  if (basename(recipePath) === RECIPE_NAME && basename(dirname(folder)) === 'pipelines') {
+    return { manifestPath: resolve(folder, '../..', MANIFEST_PATH), pipeline: basename(folder) };
+  }
+  if (!update) return undefined;
+  throw new InputError(
+    `${recipePath}: --update-manifest pins only recipes at ${join('pipelines', 'NAME', RECIPE_NAME)}. Move the recipe there, or leave out the flag.`,
+  );
+}
+
+export function pinOf(manifest: Manifest, manifestHash: string): Pin {
+  const files = manifest.files.map(({ path, rows, sha256 }) => ({ path, rows, sha256 }));
+  return {
+    version: manifest.version,
+    files: [...files, { path: MANIFEST_PATH, sha256: manifestHash }],
+  };
+}
+
+/** Fails a build that differs from its pin, unless it has a higher version and is being accepted. */
+export async function requireNoDrift(place: PinPlace, built: Pin, update: boolean): Promise<void> {
+  const pinned = (await readPins(place)).get(place.pipeline);
+  if (!pinned) return;
+  const differences = describeDifferences(pinned, built);
+  const raised = isGreater(built.version, pinned.version);
+  if (differences.length === 0 || (raised && update)) return;
+  const raise = raised ? '' : `raise the recipe's version above ${pinned.version} and `;
+  throw new RunError(
+    [
+      `The build of ${place.pipeline} differs from ${place.manifestPath}:`,
+      ...differences.map((difference) => `  ${difference}`),
+      `Nothing was written. If the change is meant, ${raise}build with --update-manifest.`,
+    ].join('\n'),
+  );
+}
+
+export async function savePin(place: PinPlace, pin: Pin): Promise<void> {
+  const pins = (await readPins(place)).set(place.pipeline, pin);
+  const pipelines = Object.fromEntries([...pins].sort(([a], [b]) => (a < b ? -1 : 1)));
+  await writeJsonFile(place.manifestPath, {
+    format_version: 1,
+    pipelines,
+  } satisfies WorkspaceManifest);
+}
+
+async function readPins({ manifestPath }: PinPlace): Promise<Map<string, Pin>> {
+  const manifest = await readJsonFile<WorkspaceManifest>(manifestPath, workspaceManifestSchema);
+  return new Map(Object.entries(manifest?.pipelines ?? {}));
+}
+
+function describeDifferences(pinned: Pin, built: Pin): string[] {
+  const paths = new Set([...pinned.files, ...built.files].map(({ path }) => path));
+  const files = [...paths].flatMap((path) => {
+    const before = pinned.files.find((file) => file.path === path);
+    const after = built.files.find((file) => file.path === path);
+    if (!before || !after) return `${path}: ${after ? 'new' : 'no longer made'}`;
+    if (before.rows !== after.rows)
+      return `${path}: ${after.rows ?? 'no'} rows, not ${before.rows ?? 'none'}`;
+    return before.sha256 === after.sha256 ? [] : `${path}: changed`;
+  });
+  return pinned.version === built.version
+    ? files
+    : [`version ${built.version}, not ${pinned.version}`, ...files];
+}

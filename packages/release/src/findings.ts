@@ -1,0 +1,32 @@
+export interface Finding {
+  check: string;
+  severity: 'error' | 'warning';
+  file: string;
+  /** Counted from 1, over data rows alone. */
+  row?: number;
+  /** Where the row starts, as an editor or a spreadsheet numbers it. */
+  line?: number;
+  subject?: Record<string, string>;
+  message: string;
+}
+
+/** A check that could not run, which must never look like a pass. */
+export interface Skipped {
+  check: string;
+  file?: string;
+  reason: string;
+}
+
+/** Takes findings as they arise, so that a million of them need no memory. */
+export interface Reporter {
+  add(finding: Finding): void;
+  skip(skipped: Skipped): void;
+}
+
+export function fileError(check: string, file: string, message: string): Finding {
+  return { check, severity: 'error', file, message };
+}
+
+export function fileWarning(check: string, file: string, message: string): Finding {
+  return { check, severity: 'warning', file, message };
+}

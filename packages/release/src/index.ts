@@ -1,0 +1,10 @@
+export { buildRelease, type BuildResult } from './build/build-release';
+export { findPublishBlockers } from './licence-gate';
+export { initRecipe } from './recipe/init-recipe';
+export { loadRecipe, type LoadedRecipe } from './recipe/load-recipe';
+export { pullRecipe } from './recipe/pull-recipe';
+export { auditFiles } from './validate/audit-files';
+export { validateRelease } from './validate/validate-release';
+export { chooseKind } from './kind';
+export type * from './findings';
+export type * from './kind';

@@ -1,0 +1,111 @@
+import { didYouMean, InputError, quote } from '@benchmint/errors';
+import type { ForeignManifest } from '@benchmint/schemas';
+import type { Schema, Table } from '@benchmint/tables';
+import type { Reporter } from './findings';
+
+/** One family of benchmarks. It holds the science; this package does the rest. */
+export interface Kind<Parameters = unknown> {
+  name: string;
+  /** The card's tags. */
+  tags: string[];
+  /** Checks a recipe's `parameters`, and fills in their defaults. */
+  parametersSchema: Schema;
+  /** The sorts of data file that a release holds, by the name that its manifest gives them. */
+  roles: Record<string, Role>;
+  /** The files that `init` writes, by name. */
+  template(): Record<string, string>;
+  sourceUses(parameters: Parameters): SourceUse[];
+  /** Writes the data files, and says what the card should tell of them. */
+  build(input: BuildInput<Parameters>): Promise<CardSection[]>;
+  check(input: CheckInput<Parameters>): Promise<void>;
+}
+
+export interface Role {
+  schema: Schema;
+  /** Where a release keeps that schema. */
+  schemaPath: string;
+  /** The columns that identify a row. Without them, the file is one JSON document. */
+  key?: string[];
+  /** Whether the rows come from a source, so that a recipe may withdraw them. */
+  imported?: boolean;
+}
+
+export interface SourceUse {
+  source: string;
+  /** Where the parameters name it. */
+  at: string[];
+  /** Whether its rows go into the release as they are. */
+  copied: boolean;
+}
+
+export interface BuildInput<Parameters> {
+  parameters: Parameters;
+  source: (name: string) => { path: string; name: string };
+  output: ReleaseWriter;
+}
+
+export interface OutputFile {
+  /** Its extension chooses the format. */
+  path: string;
+  role: string;
+}
+
+export interface ReleaseWriter {
+  /**
+   * Writes a source's table as a config, less withdrawn and repeated rows, and returns what it
+   * wrote. A row that does not fit the role's schema stops the build.
+   */
+  importTable<Shape>(file: OutputFile & { config: string }, table: Table): Promise<Table<Shape>>;
+  writeTable(file: OutputFile, rows: Iterable<object>): Promise<void>;
+  writeDocument(file: OutputFile, value: object): Promise<void>;
+  countDropped(path: string, reason: string, rows: number): void;
+}
+
+export interface CardSection {
+  heading: string;
+  /** Markdown that the kind wrote; users' text belongs in the heading or a table, which are escaped. */
+  blocks: (string | CardTable)[];
+}
+
+export interface CardTable {
+  header: string[];
+  rows: (string | number)[][];
+}
+
+/** Yields only the rows that fit the schema and have a key of their own. */
+export interface CheckedTable<Shape = unknown> extends Table<Shape> {
+  role: string;
+  /** After a full pass: whether that was every row of the file. */
+  isIntact(): boolean;
+}
+
+export type Origin =
+  /** `listed` gives the role of each path in the manifest. */
+  | { type: 'release'; listed: ReadonlyMap<string, string> }
+  | { type: 'foreign'; manifest: ForeignManifest }
+  | { type: 'bare' };
+
+export interface CheckInput<Parameters> {
+  origin: Origin;
+  /** Unknown for files that others built, unless the user gives a recipe. */
+  parameters: Parameters | undefined;
+  tables: CheckedTable[];
+  /** The JSON files that fit their schemas, by path. */
+  documents: ReadonlyMap<string, unknown>;
+  report: Reporter;
+}
+
+export function chooseKind(kinds: readonly Kind[], name: string): Kind {
+  const kind = kinds.find((candidate) => candidate.name === name);
+  if (!kind) throw new InputError(describeUnknownKind(kinds, name));
+  return kind;
+}
+
+export function describeUnknownKind(kinds: readonly Kind[], name: string): string {
+  const known = kinds.map((kind) => kind.name);
+  return `there is no kind ${quote(name)}. ${didYouMean(name, known)}`;
+}
+
+export function roleOf(kind: Kind, name: string): Role | undefined {
+  return Object.hasOwn(kind.roles, name) ? kind.roles[name] : undefined;
+}

@@ -1,0 +1,121 @@
+import { InputError, quote } from '@benchmint/errors';
+import type { Withdrawn } from '@benchmint/schemas';
+import {
+  checkRow,
+  createKeyIndex,
+  type KeyIndex,
+  keyOf,
+  type Row,
+  type SchemaCheck,
+  type Table,
+} from '@benchmint/tables';
+import { fileError, type Finding, type Reporter } from '../findings';
+import type { CheckedTable } from '../kind';
+
+const FORMULA = /^(=.|[+@-].*[(|!])/;
+
+export interface ScreenedTable extends CheckedTable {
+  /** Reads whatever no check of the kind has read. */
+  finish(): Promise<void>;
+}
+
+export interface ScreenParams {
+  name: string;
+  role: string;
+  open: () => Promise<Table>;
+  checks: SchemaCheck[];
+  key: string[];
+  expectedRows?: number | undefined;
+  withdrawn?: Withdrawn[];
+  report: Reporter;
+}
+
+/**
+ * Runs the checks that every table gets while the kind reads it for its own, so that one pass over
+ * a large file serves both. A second pass reports nothing twice.
+ */
+export function screenTable(params: ScreenParams): ScreenedTable {
+  const { name, key, report } = params;
+  const state = { rowsSeen: 0, ended: false, intact: true };
+  const withdrawn = createKeyIndex();
+  params.withdrawn?.forEach((entry, index) => withdrawn.claim(keyOf(entry.key, key), index));
+
+  function reportRow({ row, line, values }: Row, finding: Omit<Finding, 'file'>): void {
+    if (row <= state.rowsSeen) return;
+    const known = key.flatMap((column) => {
+      const value = values[column];
+      return typeof value === 'string' ? [[column, value] as const] : [];
+    });
+    const { check, severity, message } = finding;
+    const subject = known.length > 0 && { subject: Object.fromEntries(known) };
+    report.add({ check, severity, file: name, row, line, ...subject, message });
+  }
+
+  function reject(row: Row, check: string, message: string): false {
+    reportRow(row, { check, severity: 'error', message });
+    return (state.intact = false);
+  }
+
+  function admit(row: Row, firstRows: KeyIndex): boolean {
+    const fault = checkRow(row, params.checks);
+    if (fault) return reject(row, fault.kind, fault.message);
+    if (key.length === 0) return true;
+    const rowKey = keyOf(row.values, key);
+    const first = firstRows.claim(rowKey, row.row);
+    if (first !== undefined) return reject(row, 'duplicate-key', `row ${first} has the same key`);
+    const entry = params.withdrawn?.[withdrawn.get(rowKey) ?? -1];
+    if (entry) {
+      const message = `the manifest says that this row was withdrawn: ${quote(entry.reason)}`;
+      reportRow(row, { check: 'withdrawn-row-present', severity: 'error', message });
+    }
+    for (const column in row.values) {
+      const value = row.values[column];
+      if (typeof value !== 'string' || !FORMULA.test(value)) continue;
+      const message = `a spreadsheet would run ${column} ${quote(value)} as a formula`;
+      reportRow(row, { check: 'text-looks-like-formula', severity: 'warning', message });
+    }
+    return true;
+  }
+
+  function reportEnd(): void {
+    const { expectedRows = state.rowsSeen } = params;
+    if (state.rowsSeen !== expectedRows) {
+      report.add(
+        fileError(
+          'row-count-mismatch',
+          name,
+          `${state.rowsSeen} rows, but the manifest says ${expectedRows}`,
+        ),
+      );
+    }
+    if (state.rowsSeen === 0) report.add(fileError('empty-table', name, 'the table has no rows'));
+  }
+
+  async function* rows(): AsyncGenerator<Row> {
+    const firstRows = createKeyIndex();
+    try {
+      for await (const row of await params.open()) {
+        const admitted = admit(row, firstRows);
+        state.rowsSeen = Math.max(state.rowsSeen, row.row);
+        if (admitted) yield row;
+      }
+      if (!state.ended) reportEnd();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      if (!state.ended) report.add(fileError('unreadable-file', name, error.message));
+      state.intact = false;
+    }
+    state.ended = true;
+  }
+
+  return {
+    name,
+    role: params.role,
+    isIntact: () => state.ended && state.intact,
+    [Symbol.asyncIterator]: rows,
+    async finish() {
+      const remaining = rows();
+      while (!state.ended) await remaining.next();
+    },
+  };
+}

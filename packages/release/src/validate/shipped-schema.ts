@@ -1,0 +1,38 @@
+import { messageOf } from '@benchmint/errors';
+import { compileSchema, type Schema, type SchemaCheck } from '@benchmint/tables';
+import { fullFormats } from 'ajv-formats/dist/formats.js';
+import { fileError, type Reporter } from '../findings';
+
+export interface ShippedSchema {
+  schema: Schema;
+  check: SchemaCheck;
+}
+
+/** Compiles a schema that came with the data. References to other files are never fetched. */
+export function compileShipped(
+  path: string,
+  value: unknown,
+  report: Reporter,
+): ShippedSchema | undefined {
+  try {
+    if (typeof value !== 'object' || value === null) throw new TypeError('it is not an object');
+    const schema = value as Schema;
+    return { schema, check: compileSchema(schema, { validateSchema: true, formats: fullFormats }) };
+  } catch (error) {
+    report.add(
+      fileError('schema-invalid', path, `not a usable JSON Schema 2020-12: ${messageOf(error)}`),
+    );
+    return undefined;
+  }
+}
+
+/** Whether two schemas make the same demands, whatever their wording. */
+export function sameRules(a: unknown, b: unknown): boolean {
+  const rules = (schema: unknown): string =>
+    JSON.stringify(schema, (key, value: unknown) =>
+      ['title', 'description', '$comment'].includes(key) && typeof value === 'string'
+        ? undefined
+        : value,
+    );
+  return rules(a) === rules(b);
+}

@@ -1,0 +1,59 @@
+import { errorCode } from '@benchmint/errors';
+import envPaths from 'env-paths';
+import { mkdir, open, rename, rm } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { type Digest, digestFile } from './digest';
+import { abandonedScratch, scratchPath } from './scratch';
+
+export interface StoredFile extends Digest {
+  path: string;
+}
+
+export function defaultCacheDir(): string {
+  return envPaths('benchmint', { suffix: '' }).cache;
+}
+
+function entryPath(cacheDir: string, sha256: string): string {
+  return join(cacheDir, 'sha256', sha256);
+}
+
+/** The cached file with this hash. It is hashed again first, so a damaged one counts as absent. */
+export async function findInCache(
+  cacheDir: string,
+  sha256: string,
+): Promise<StoredFile | undefined> {
+  const path = entryPath(cacheDir, sha256);
+  try {
+    const digest = await digestFile(path);
+    return digest.sha256 === sha256 ? { ...digest, path } : undefined;
+  } catch (error) {
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+/** Moves a finished file, which must be inside the cache, to the place that its hash names. */
+export async function moveIntoCache(cacheDir: string, file: StoredFile): Promise<StoredFile> {
+  const path = entryPath(cacheDir, file.sha256);
+  await mkdir(dirname(path), { recursive: true });
+  const handle = await open(file.path, 'r+');
+  await handle.sync().finally(() => handle.close());
+  await rename(file.path, path);
+  return { ...file, path };
+}
+
+/** Has `write` make a file, then stores it by its hash. */
+export async function addToCache(
+  cacheDir: string,
+  write: (path: string) => Promise<void>,
+): Promise<StoredFile> {
+  await mkdir(cacheDir, { recursive: true });
+  for (const stale of await abandonedScratch(cacheDir, 'new')) await rm(stale, { force: true });
+  const path = scratchPath(cacheDir, 'new');
+  try {
+    await write(path);
+    return await moveIntoCache(cacheDir, { ...(await digestFile(path)), path });
+  } finally {
+    await rm(path, { force: true });
+  }
+}

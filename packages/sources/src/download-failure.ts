@@ -1,0 +1,53 @@
+import { errorCode, messageOf } from '@benchmint/errors';
+import { STATUS_CODES } from 'node:http';
+import { MAX_RETRY_AFTER_SECONDS } from './limits';
+
+/** Why one attempt at a download failed, and whether another could do better. */
+export class DownloadFailure extends Error {
+  constructor(
+    message: string,
+    readonly transient: boolean,
+    readonly waitSeconds: number = 0,
+  ) {
+    super(message);
+  }
+}
+
+const NETWORK_CAUSES: Record<string, string> = {
+  ENOTFOUND: 'the host name was not found; this machine may be offline',
+  EAI_AGAIN: 'the host name could not be looked up; this machine may be offline',
+  ENETUNREACH: 'the network is unreachable; this machine may be offline',
+  EHOSTUNREACH: 'the host is unreachable',
+  ECONNREFUSED: 'the connection was refused',
+  ECONNRESET: 'the connection was cut',
+  UND_ERR_SOCKET: 'the connection was cut',
+  UND_ERR_RES_CONTENT_LENGTH_MISMATCH: 'the connection was cut',
+  ETIMEDOUT: 'the connection timed out',
+  UND_ERR_CONNECT_TIMEOUT: 'the connection timed out',
+  UND_ERR_HEADERS_TIMEOUT: 'the server did not answer',
+  UND_ERR_BODY_TIMEOUT: 'the transfer stalled',
+};
+
+export function networkFailure(error: unknown): DownloadFailure {
+  const code = errorCode(error) ?? '';
+  if (/CERT|SIGNATURE/.test(code)) {
+    const advice = 'behind a proxy that inspects traffic, set NODE_EXTRA_CA_CERTS';
+    return new DownloadFailure(`the certificate was not accepted (${code}); ${advice}`, false);
+  }
+  return new DownloadFailure(NETWORK_CAUSES[code] ?? messageOf(error), true);
+}
+
+export function statusFailure(status: number, retryAfter: string | undefined): DownloadFailure {
+  const answer = `the server answered ${status} ${STATUS_CODES[status] ?? ''}`.trim();
+  const wait = secondsToWait(retryAfter);
+  if (wait > MAX_RETRY_AFTER_SECONDS) {
+    return new DownloadFailure(`${answer}, and asks for a pause of ${wait} seconds`, false);
+  }
+  return new DownloadFailure(answer, status === 408 || status === 429 || status >= 500, wait);
+}
+
+function secondsToWait(retryAfter: string | undefined): number {
+  if (retryAfter === undefined) return 0;
+  if (/^\d+$/.test(retryAfter)) return Number(retryAfter);
+  return Math.max(0, Math.ceil((Date.parse(retryAfter) - Date.now()) / 1000) || 0);
+}

@@ -1,0 +1,7 @@
+export { defaultCacheDir } from './cache';
+export { type Digest, digestFile } from './digest';
+export { findSourceProblem } from './location';
+export type { Progress, Transfer } from './progress';
+export { type PullOptions, pullSources, type PulledSource } from './pull-sources';
+export { abandonedScratch, scratchPath } from './scratch';
+export { formatJson, readJsonFile, writeJsonFile } from './json-file';

@@ -1,0 +1,80 @@
+import { errorCode, RunError, unreadable } from '@benchmint/errors';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { basename } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { addToCache, findInCache, type StoredFile } from './cache';
+import { digestFile } from './digest';
+import { DownloadFailure } from './download-failure';
+import type { Environment } from './http-client';
+import type { Patience } from './limits';
+import type { Location } from './location';
+import type { Mirror } from './mirror';
+import type { Progress } from './progress';
+
+export interface Wanted {
+  name: string;
+  location: Location;
+  sha256: string | undefined;
+  bytes: number | undefined;
+}
+
+export interface Places {
+  cacheDir: string;
+  mirror: Mirror | undefined;
+  env: Environment;
+  patience: Patience;
+  progress: Progress;
+}
+
+/** A source's file from the nearest place that has it, with the hash that it really has. */
+export async function obtain(wanted: Wanted, places: Places): Promise<StoredFile> {
+  const { path, url } = wanted.location;
+  if (path === undefined) return (await findCopy(wanted, places)) ?? fetchFile(url, wanted, places);
+  try {
+    // Read in place: a local file can be tens of gigabytes, and an edit to it must be noticed.
+    return { ...(await digestFile(path)), path };
+  } catch (error) {
+    const copy = errorCode(error) === 'ENOENT' ? await findCopy(wanted, places) : undefined;
+    if (!copy) throw unreadable(`Source "${wanted.name}", ${path}`, error);
+    places.progress.note(`${wanted.name}: ${path} is absent, so a copy with its hash is used`);
+    return copy;
+  }
+}
+
+async function findCopy(wanted: Wanted, places: Places): Promise<StoredFile | undefined> {
+  const { sha256, bytes, location } = wanted;
+  if (sha256 === undefined) return undefined;
+  const cached = await findInCache(places.cacheDir, sha256);
+  if (cached) return cached;
+  const found = await places.mirror?.find({ sha256, bytes, name: basename(location.shown) });
+  if (found === undefined) return undefined;
+  places.progress.note(`${wanted.name}: found in the mirror, at ${found}`);
+  // Streamed, since copyFile would carry a read-only mirror's permissions into the cache.
+  return addToCache(places.cacheDir, (to) =>
+    pipeline(createReadStream(found), createWriteStream(to)),
+  );
+}
+
+async function fetchFile(url: string, wanted: Wanted, places: Places): Promise<StoredFile> {
+  const { name, location, sha256, bytes } = wanted;
+  places.progress.note(`${name}: downloading ${location.shown}`);
+  const { download } = await import('./download');
+  try {
+    return await download({ ...places, url, label: name, sha256, bytes });
+  } catch (error) {
+    if (!(error instanceof DownloadFailure)) throw error;
+    throw new RunError(
+      `Source "${name}": cannot download ${location.shown}: ${error.message}.\n${adviseMirror(wanted, places)}`,
+    );
+  }
+}
+
+function adviseMirror({ sha256 }: Wanted, { mirror }: Places): string {
+  const start = 'Check the address and your connection.';
+  if (sha256 === undefined) {
+    return `${start} To work offline, put the file's sha256 in the recipe and pass --mirror DIR, a folder that holds a copy.`;
+  }
+  return mirror
+    ? `${start} No file under --mirror ${mirror.dir} has sha256 ${sha256}; put a copy there to work offline.`
+    : `${start} To work offline, pass --mirror DIR, a folder that holds a copy under any name.`;
+}

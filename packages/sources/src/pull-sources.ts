@@ -1,0 +1,104 @@
+import { RunError } from '@benchmint/errors';
+import type { Source } from '@benchmint/schemas';
+import { basename, dirname, win32 } from 'node:path';
+import { defaultCacheDir, type StoredFile } from './cache';
+import type { Digest } from './digest';
+import type { Environment } from './http-client';
+import { DEFAULT_PATIENCE, type Patience } from './limits';
+import { locate, type Location } from './location';
+import { readLock, writeLock } from './lock';
+import { openMirror } from './mirror';
+import { obtain, type Places, type Wanted } from './obtain';
+import { type Progress, SILENT } from './progress';
+
+export interface PullOptions {
+  cacheDir?: string | undefined;
+  mirror?: string | undefined;
+  /** Accept a file that differs from the lock, and lock it instead. */
+  updateLock?: boolean | undefined;
+  env?: Environment;
+  patience?: Patience;
+  progress?: Progress;
+}
+
+export interface PulledSource extends Digest {
+  name: string;
+  /** The verified file to read: the member, if the source names one. */
+  path: string;
+  /** What messages call that file. */
+  label: string;
+  /** Where it came from, with no secret and no path of this machine. */
+  location: string;
+  member?: Digest & { path: string };
+}
+
+/** Makes every source available and verified, and locks those that the recipe does not pin. */
+export async function pullSources(
+  params: PullOptions & {
+    sources: Record<string, Source>;
+    /** Local paths are relative to its folder. */
+    lockPath: string;
+  },
+): Promise<PulledSource[]> {
+  const { lockPath } = params;
+  const places: Places = {
+    cacheDir: params.cacheDir ?? defaultCacheDir(),
+    mirror: params.mirror === undefined ? undefined : await openMirror(params.mirror),
+    env: params.env ?? process.env,
+    patience: params.patience ?? DEFAULT_PATIENCE,
+    progress: params.progress ?? SILENT,
+  };
+  const lock = await readLock(lockPath);
+  const pulled: PulledSource[] = [];
+
+  for (const [name, source] of Object.entries(params.sources)) {
+    const location = locate(source, dirname(lockPath));
+    // A lock entry speaks only for the location that it was made from.
+    const locked = lock.get(name)?.location === location.id ? lock.get(name) : undefined;
+    const pin = source.sha256 === undefined && locked ? locked : source;
+    const wanted = { name, location, sha256: pin.sha256, bytes: pin.bytes };
+    const file = await obtain(wanted, places);
+    if (pin === source) requirePinned(file, wanted, undefined);
+    else if (!params.updateLock) requirePinned(file, wanted, basename(lockPath));
+
+    if (source.sha256 === undefined && locked?.sha256 !== file.sha256) {
+      lock.set(name, { location: location.id, sha256: file.sha256, bytes: file.bytes });
+      await writeLock(lockPath, lock);
+      places.progress.note(`${name}: locked at sha256 ${file.sha256} in ${lockPath}`);
+    }
+    pulled.push(await unpack({ name, location, file, member: source.member }, places));
+  }
+  return pulled;
+}
+
+function requirePinned(file: StoredFile, wanted: Wanted, lockName: string | undefined): void {
+  const source = `Source "${wanted.name}" (${wanted.location.shown})`;
+  const pinnedBy = lockName ?? 'the recipe';
+  if (wanted.sha256 !== undefined && wanted.sha256 !== file.sha256) {
+    const accept = lockName ? 'run again with --update-lock' : 'put the new hash in the recipe';
+    throw new RunError(
+      `${source} is not the file that ${pinnedBy} pins.\n` +
+        `  expected sha256 ${wanted.sha256}\n  found    sha256 ${file.sha256} (${file.bytes} bytes)\n` +
+        `If the change is meant, ${accept}. Otherwise restore the file or correct the location.`,
+    );
+  }
+  if (wanted.bytes !== undefined && wanted.bytes !== file.bytes) {
+    throw new RunError(
+      `${source} has ${file.bytes} bytes, but ${pinnedBy} says ${wanted.bytes}. Correct "bytes" there.`,
+    );
+  }
+}
+
+async function unpack(
+  params: { name: string; location: Location; file: StoredFile; member: string | undefined },
+  places: Places,
+): Promise<PulledSource> {
+  const { name, location, file, member } = params;
+  const label = location.path ?? location.shown;
+  const origin = location.path === undefined ? location.shown : win32.basename(location.path);
+  const whole = { ...file, name, label, location: origin };
+  if (member === undefined) return whole;
+  const { pullZipMember } = await import('./zip-member');
+  const { path, ...digest } = await pullZipMember({ ...places, archive: file, member, label });
+  return { ...whole, path, label: `${member} in ${label}`, member: { path: member, ...digest } };
+}

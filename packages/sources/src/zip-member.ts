@@ -1,0 +1,94 @@
+import {
+  BenchmintError,
+  explainSystemError,
+  InputError,
+  messageOf,
+  nearest,
+} from '@benchmint/errors';
+import { createWriteStream } from 'node:fs';
+import { mkdir, readFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { crc32 } from 'node:zlib';
+import writeFileAtomic from 'write-file-atomic';
+import yauzl from 'yauzl';
+import { addToCache, findInCache, type StoredFile } from './cache';
+import { digestText } from './digest';
+import { MAX_SOURCE_BYTES } from './limits';
+import type { Progress } from './progress';
+
+const NAMES_SHOWN = 10;
+
+interface MemberParams {
+  archive: StoredFile;
+  member: string;
+  label: string;
+  cacheDir: string;
+  progress: Progress;
+}
+
+/** One file of a zip, unpacked into the cache under its hash and never under its own name. */
+export async function pullZipMember(params: MemberParams): Promise<StoredFile> {
+  const { archive, member, cacheDir } = params;
+  const note = join(cacheDir, 'members', digestText(`${archive.sha256}/${member}`));
+  const knownHash = await readFile(note, 'utf8').catch(() => '');
+  const cached = /^[0-9a-f]{64}$/.test(knownHash) && (await findInCache(cacheDir, knownHash));
+  if (cached) return cached;
+
+  const stored = await addToCache(cacheDir, (path) => extract(params, path)).catch(
+    (error: unknown) => {
+      if (error instanceof BenchmintError || explainSystemError(error)) throw error;
+      throw new InputError(
+        `${params.label} is not a readable zip (${messageOf(error)}). Fetch it again, or remove "member" if it is the file itself.`,
+      );
+    },
+  );
+  await mkdir(dirname(note), { recursive: true });
+  await writeFileAtomic(note, stored.sha256);
+  return stored;
+}
+
+async function extract(params: MemberParams, target: string): Promise<void> {
+  const { member, label } = params;
+  const zip = await yauzl.openPromise(params.archive.path, { autoClose: false });
+  try {
+    const entry = await findEntry(zip, member, label);
+    if (entry.uncompressedSize > MAX_SOURCE_BYTES) {
+      throw new InputError(`${label}: ${member} is over the limit of ${MAX_SOURCE_BYTES} bytes.`);
+    }
+    const transfer = params.progress.transfer(member, entry.uncompressedSize);
+    let checksum = 0;
+    await pipeline(
+      await zip.openReadStreamPromise(entry),
+      async function* (chunks: AsyncIterable<Buffer>) {
+        let bytes = 0;
+        for await (const chunk of chunks) {
+          checksum = crc32(chunk, checksum);
+          transfer.update((bytes += chunk.length));
+          yield chunk;
+        }
+      },
+      createWriteStream(target),
+    ).finally(() => {
+      transfer.finish();
+    });
+    if (checksum !== entry.crc32) throw new Error(`${member} fails its checksum`);
+  } finally {
+    zip.close();
+  }
+}
+
+async function findEntry(zip: yauzl.ZipFile, member: string, label: string): Promise<yauzl.Entry> {
+  const names: string[] = [];
+  for await (const entry of zip.eachEntry()) {
+    if (entry.fileName.endsWith('/')) continue;
+    if (entry.fileName === member) return entry;
+    names.push(entry.fileName);
+  }
+  const match = names.find((name) => name.endsWith(`/${member}`)) ?? nearest(member, names);
+  const advice =
+    match === undefined
+      ? `It holds: ${names.slice(0, NAMES_SHOWN).join(', ')}${names.length > NAMES_SHOWN ? ', …' : '.'}`
+      : `Did you mean "${match}"?`;
+  throw new InputError(`${label} has no member "${member}". ${advice}`);
+}

@@ -1,0 +1,3 @@
+export { defaultRng, type Rng } from './default-rng';
+export { mean } from './mean';
+export { roundHalfEven } from './rounding';

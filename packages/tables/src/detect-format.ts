@@ -1,0 +1,31 @@
+import { InputError } from '@benchmint/errors';
+
+/** Formats that users mistake for tables, by their first bytes. */
+const UNSUPPORTED: [start: string, what: string][] = [
+  ['\xd0\xcf\x11\xe0', 'an old .xls or password-protected workbook'],
+  ['PAR1', 'a Parquet file'],
+  ['\x89HDF', 'an HDF5 file'],
+  ['%PDF', 'a PDF'],
+  ['BZh9', 'compressed with bzip2'],
+  ['\xfd7zXZ', 'compressed with xz'],
+  ['\x28\xb5\x2f\xfd', 'compressed with zstd'],
+  ['\xfe\xff', 'big-endian UTF-16'],
+  ['\xff\xfe{\x00', 'JSON in UTF-16'],
+  ['version https://git-lfs', 'a Git LFS pointer, not the data that it points to'],
+];
+
+/** Goes by content, because pulled sources are stored by hash and users' extensions mislead. */
+export function detectFormat(name: string, head: Buffer): 'xlsx' | 'jsonl' | 'delimited' {
+  const start = head.toString('latin1');
+  if (start.startsWith('PK\x03\x04')) return 'xlsx';
+  const text = head.toString().trimStart();
+  const what = /^\[\s*\{/.test(text)
+    ? 'one JSON array'
+    : UNSUPPORTED.find(([bytes]) => start.startsWith(bytes))?.[1];
+  if (what) {
+    throw new InputError(
+      `${name}: this is ${what}. Save the table as CSV, TSV or JSON Lines in UTF-8 (gzip is fine), or as xlsx.`,
+    );
+  }
+  return text.startsWith('{') ? 'jsonl' : 'delimited';
+}

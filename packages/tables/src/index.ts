@@ -1,0 +1,10 @@
+export { checkRow, requireValidRows } from './check-rows';
+export { compileSchema, type Schema, type SchemaCheck, type SchemaProblem } from './compile-schema';
+export { columnsOf } from './columns';
+export { dropRepeatedRows, REPEAT_REASON } from './drop-repeated-rows';
+export { createKeyIndex, describeKey, type KeyIndex, keyOf } from './key-index';
+export { NoHeaderError } from './find-header';
+export { openTable } from './open-table';
+export { parseStrictJson } from './strict-json';
+export { deriveTable, type Fault, type Row, type Table, type Values } from './table';
+export { formatJsonLine, rowFormatter, type TableFormat } from './format-rows';

@@ -1,0 +1,103 @@
+import { type Column, columnsOf } from './columns';
+import type { Schema } from './compile-schema';
+import { delimitedGrid } from './delimited-grid';
+import { detectFormat } from './detect-format';
+import { missingColumns, missingColumnsError } from './find-header';
+import { SAMPLE_ROWS } from './limits';
+import { openText, type Text } from './open-text';
+import { type CellReader, readExactCell, savedCellReader } from './read-cell';
+import { chooseHeader, readGrid, requireHeader } from './read-grid';
+import { pickColumns, readJsonLines } from './read-json-lines';
+import { deriveTable, type Row, type Table, type TableFile } from './table';
+import { decimalMarkIn, type RawRow, typeRow } from './type-row';
+
+const SEPARATORS = [',', '\t', ';', '|'];
+
+type RawRows = () => AsyncIterable<RawRow[]>;
+
+/**
+ * Opens CSV, TSV, JSON Lines (each perhaps gzipped) or xlsx. The schema says which columns to take
+ * and how to type them; holding the rows to it is the caller's job.
+ *
+ * A file is read as users save them, unless `exact` is set. That is for the files of a release,
+ * which must be what their extension says, with nothing for a reader to forgive.
+ */
+export async function openTable(params: {
+  path: string;
+  schema: Schema;
+  name?: string | undefined;
+  sheet?: string | undefined;
+  exact?: boolean;
+}): Promise<Table> {
+  const file = { ...params, name: params.name ?? params.path };
+  const text = await openText(file);
+  const open = params.exact ? openExact : openAsSaved;
+  return deriveTable(file, await open(file, text, params.schema));
+}
+
+async function openExact(
+  { name, path }: TableFile,
+  text: Text,
+  schema: Schema,
+): Promise<() => AsyncIterator<Row>> {
+  if (/\.jsonl(\.gz)?$/.test(path)) return () => readJsonLines(text);
+  const columns = columnsOf(schema);
+  const grid = delimitedGrid(text, /\.tsv(\.gz)?$/.test(path) ? '\t' : ',');
+  const closed = schema.additionalProperties === false;
+  const header = await requireHeader({ name, grid, columns, closed });
+  return typed(() => readGrid(name, header, true), columns, readExactCell);
+}
+
+async function openAsSaved(
+  file: TableFile,
+  text: Text,
+  schema: Schema,
+): Promise<() => AsyncIterator<Row>> {
+  const columns = columnsOf(schema);
+  const format = detectFormat(file.name, text.head);
+  if (format === 'jsonl') {
+    return typed(await jsonRows(file, text, columns), columns, savedCellReader('.'));
+  }
+  const rawRows = await gridRows(file, text, columns, format === 'xlsx');
+  return typed(rawRows, columns, savedCellReader(await decimalMarkIn(rawRows(), columns)));
+}
+
+async function jsonRows({ name }: TableFile, text: Text, columns: Column[]): Promise<RawRows> {
+  const rawRows: RawRows = () => pickColumns(name, readJsonLines(text), columns);
+  // Some writers leave out a missing value's key, so any early row may be the one to show it.
+  const keys = new Set<string>();
+  for await (const { row, values } of readJsonLines(text)) {
+    for (const key of Object.keys(values)) keys.add(key);
+    if (missingColumns([...keys], columns).length === 0) return rawRows;
+    if (row === SAMPLE_ROWS) break;
+  }
+  // With no keys at all, the rows' own faults say more.
+  if (keys.size === 0) return rawRows;
+  throw missingColumnsError(name, [...keys], columns);
+}
+
+async function gridRows(
+  file: TableFile,
+  text: Text,
+  columns: Column[],
+  areSheets: boolean,
+): Promise<RawRows> {
+  const grids = areSheets
+    ? await (await import('./workbook-grids')).workbookGrids(file)
+    : SEPARATORS.map((separator) => delimitedGrid(text, separator));
+  const header = await chooseHeader({ name: file.name, grids, columns, areSheets });
+  return () => readGrid(file.name, header, false);
+}
+
+function typed(
+  rawRows: RawRows,
+  columns: readonly Column[],
+  readCell: CellReader,
+): () => AsyncIterator<Row> {
+  return async function* () {
+    let row = 0;
+    for await (const batch of rawRows()) {
+      for (const raw of batch) yield typeRow(raw, ++row, columns, readCell);
+    }
+  };
+}

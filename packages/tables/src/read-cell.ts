@@ -1,0 +1,75 @@
+import { quote } from '@benchmint/errors';
+import { types } from 'node:util';
+import { type Column, foldName } from './columns';
+import { trimCell } from './grid';
+import { type DecimalMark, PLAIN_NUMBER, readNumber } from './read-number';
+
+/** Thrown values are slow, and a file can have a bad cell in every row. */
+export class BadCell {
+  constructor(readonly message: string) {}
+}
+
+export type CellReader = (cell: unknown, column: Column) => unknown;
+
+/** These mean "missing" in a column of numbers only: a gene may be called NA. */
+const MISSING_NUMBER = /^(|na|n\/a|#n\/a|<na>|nan|null|none)$/i;
+const NOT_ASCII = /[^ -~]/;
+const BOOLEANS = new Map([
+  ['true', true],
+  ['false', false],
+]);
+
+/** Reads a cell as a user may have saved it. What it cannot type is left for the schema to name. */
+export function savedCellReader(mark: DecimalMark | undefined): CellReader {
+  return (cell, column) => {
+    if (typeof cell === 'object' && types.isDate(cell)) {
+      return new BadCell(
+        `${column.name} holds the date ${cell.toISOString().slice(0, 10)}; the spreadsheet probably converted it, so format the column as text and enter it again`,
+      );
+    }
+    if (cell === null || cell === undefined) return null;
+    if (typeof cell === 'boolean' || typeof cell === 'number') {
+      return column.type === 'string' ? String(cell) : cell;
+    }
+    if (typeof cell !== 'string') return cell;
+    const isNumeric = column.type === 'number' || column.type === 'integer';
+    if (isNumeric && mark === '.' && PLAIN_NUMBER.test(cell)) return Number(cell);
+    const text = trimCell(cell);
+    if (isNumeric) {
+      if (MISSING_NUMBER.test(text)) return null;
+      const number = readNumber(text, { whole: column.type === 'integer', mark });
+      return typeof number === 'number'
+        ? number
+        : new BadCell(`${column.name} ${quote(text)} ${number.problem}`);
+    }
+    if (text === '') return null;
+    if (column.type === 'boolean') return BOOLEANS.get(text.toLowerCase()) ?? text;
+    if (column.choices)
+      return column.choices.get(text) ?? column.choices.get(foldName(text)) ?? detach(text);
+    return NOT_ASCII.test(text)
+      ? (undecodable(text, column) ?? detach(text.normalize('NFC')))
+      : detach(text);
+  };
+}
+
+/** Reads a cell of a release, where the only spelling allowed is the one that every loader reads. */
+export const readExactCell: CellReader = (cell, column) => {
+  const text = cell as string;
+  if (text === '') return column.type === 'string' && !column.nullable ? text : null;
+  if (column.type === 'number' || column.type === 'integer') {
+    return PLAIN_NUMBER.test(text) ? Number(text) : text;
+  }
+  if (column.type === 'boolean') return BOOLEANS.get(text.toLowerCase()) ?? text;
+  return undecodable(text, column) ?? detach(text);
+};
+
+// A substring keeps its whole block of the file alive, and callers keep names in their indexes.
+function detach(text: string): string {
+  return ` ${text}`.slice(1);
+}
+
+function undecodable(text: string, column: Column): BadCell | undefined {
+  return text.includes('\ufffd')
+    ? new BadCell(`${column.name} ${quote(text)} is not UTF-8; save the file as CSV UTF-8`)
+    : undefined;
+}

@@ -1,0 +1,134 @@
+import { InputError, quote } from '@benchmint/errors';
+import { type Column, foldName } from './columns';
+import { findHeader, missingColumnsError, namesIn, NoHeaderError } from './find-header';
+import { type Grid, type GridRow, isBlank, rowsOf } from './grid';
+import type { Fault } from './table';
+import type { RawRow } from './type-row';
+
+export interface Header {
+  grid: Grid;
+  row: GridRow;
+  /** Where each wanted column stands; -1 for an optional one that is absent. */
+  positions: number[];
+}
+
+/** The header of a file as a user saved it: under whichever separator, or on whichever sheet. */
+export async function chooseHeader(params: {
+  name: string;
+  grids: readonly Grid[];
+  columns: readonly Column[];
+  /** Sheets hold different tables, so a second match is a choice that the user must make. */
+  areSheets: boolean;
+}): Promise<Header> {
+  const { name, columns, areSheets } = params;
+  const candidates = [];
+  for (const grid of params.grids) {
+    const candidate = await findHeader(grid, columns);
+    if (candidate) candidates.push(candidate);
+    if (candidate?.missing.length === 0 && !areSheets) break;
+  }
+  const [best] = candidates.sort((a, b) => a.missing.length - b.missing.length);
+  if (!best) throw emptyFile(name);
+  const { grid, row } = best;
+  const place = `${name}${areSheets ? `, sheet ${quote(grid.label)}` : ''}, line ${row.line}`;
+  if (row.stop) throw new InputError(`${place}: ${row.stop}.`);
+  if (best.missing.length > 0) throw missingColumnsError(place, namesIn(row), columns);
+  const fitting = candidates.filter(({ missing }) => missing.length === 0);
+  if (fitting.length > 1) {
+    const sheets = fitting.map((sheet) => quote(sheet.grid.label)).join(' and ');
+    throw new InputError(
+      `${name}: the sheets ${sheets} each have the columns. Name one with --sheet, or with "sheet" in a recipe.`,
+    );
+  }
+  return { grid, row, positions: locate(place, namesIn(row), columns, foldName) };
+}
+
+/** The header of a file in a release: its first line, spelled as the schema spells it. */
+export async function requireHeader(params: {
+  name: string;
+  grid: Grid;
+  columns: readonly Column[];
+  closed: boolean;
+}): Promise<Header> {
+  const { name, grid, columns } = params;
+  for await (const row of rowsOf(grid)) {
+    const place = `${name}, line 1`;
+    if (row.stop) throw new InputError(`${place}: ${row.stop}.`);
+    const names = row.cells.map(String);
+    const missing = columns.filter((column) => column.required && !names.includes(column.name));
+    if (missing.length > 0) {
+      const listed = missing.map((column) => column.name).join(', ');
+      throw new NoHeaderError(`${place}: the header has no column ${listed}.`);
+    }
+    const extra = names.find((found) => !columns.some((column) => column.name === found));
+    if (params.closed && extra !== undefined) {
+      throw new InputError(`${place}: the column ${quote(extra)} is not in the schema.`);
+    }
+    return { grid, row, positions: locate(place, names, columns, (text) => text) };
+  }
+  throw emptyFile(name);
+}
+
+export function emptyFile(name: string): InputError {
+  return new InputError(`${name}: the file is empty. Export the table again.`);
+}
+
+export function locate(
+  place: string,
+  names: readonly string[],
+  columns: readonly Column[],
+  fold: (name: string) => string,
+): number[] {
+  const folded = names.map(fold);
+  return columns.map(({ name }) => {
+    const first = folded.indexOf(fold(name));
+    const last = folded.lastIndexOf(fold(name));
+    if (first === last) return first;
+    throw new InputError(
+      `${place}: ${quote(names[first])} (column ${first + 1}) and ${quote(names[last])} (column ${last + 1}) could each be ${name}. Remove or rename one.`,
+    );
+  });
+}
+
+/** The rows below the header, less those that hold no data. */
+export async function* readGrid(
+  name: string,
+  header: Header,
+  exact: boolean,
+): AsyncGenerator<RawRow[]> {
+  const names = header.row.cells;
+  const width = names.length;
+  const namedWidth = exact ? width : names.findLastIndex((cell) => !isBlank(cell)) + 1;
+
+  function toRawRow({ line, cells, stop }: GridRow): RawRow | undefined {
+    if (line <= header.row.line || stop) return undefined;
+    if (cells.every(isBlank) && (!exact || cells.length === 1)) return undefined;
+    const fits =
+      cells.length === width ||
+      (!exact && cells.length >= namedWidth && cells.slice(width).every(isBlank));
+    const isComment = !fits && String(cells[0]).startsWith('#');
+    // Files joined end to end repeat their header.
+    if (!exact && (isComment || names.every((cell, index) => cell === cells[index])))
+      return undefined;
+    return fits
+      ? { line, cells: header.positions.map((position) => cells[position]) }
+      : { line, cells: [], fault: wrongWidth(cells.length, width) };
+  }
+
+  for await (const batch of header.grid.batches()) {
+    yield batch.map(toRawRow).filter((row) => row !== undefined);
+    const last = batch.at(-1);
+    if (last?.stop) throw new InputError(`${name}, line ${last.line}: ${last.stop}.`);
+  }
+}
+
+function wrongWidth(found: number, expected: number): Fault {
+  const cause =
+    found < expected
+      ? 'it may be cut off, or a note rather than data'
+      : 'a field may hold the separator without quotes, or the header may lack a name';
+  return {
+    kind: 'malformed-row',
+    message: `the row has ${found} ${found === 1 ? 'field' : 'fields'} and the header has ${expected}; ${cause}`,
+  };
+}

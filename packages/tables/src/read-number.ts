@@ -1,0 +1,43 @@
+export type DecimalMark = '.' | ',';
+
+export const PLAIN_NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)([eE][+-]?\d+)?$/;
+const COMMA_NUMBER = /^[+-]?(\d+,\d*|,\d+)([eE][+-]?\d+)?$/;
+/** `1,234` and `1.234`: a thousand to some, a little over one to others. */
+const EITHER_WAY = /^[+-]?[1-9]\d{0,2}[.,]\d{3}$/;
+const GROUPED = /^[+-]?[1-9]\d{0,2}([.,'\u2019 ])\d{3}(\1\d{3})*$/;
+
+/** The decimal mark that a cell shows beyond doubt, if it does. */
+export function decimalMarkOf(cell: string): DecimalMark | undefined {
+  const text = normalise(cell);
+  if (EITHER_WAY.test(text)) return undefined;
+  if (text.includes('.') && PLAIN_NUMBER.test(text)) return '.';
+  return COMMA_NUMBER.test(text) ? ',' : undefined;
+}
+
+/**
+ * A number as people type or spreadsheets save it, or why it cannot be read with certainty.
+ * Only counts may group their thousands: in a fraction, the other mark is more likely a mistake.
+ */
+export function readNumber(
+  cell: string,
+  params: { whole: boolean; mark: DecimalMark | undefined },
+): number | { problem: string } {
+  const { whole, mark } = params;
+  const text = normalise(cell);
+  if (EITHER_WAY.test(text) && (whole ? mark === undefined : !text.includes(mark ?? '.'))) {
+    return {
+      problem: 'could be a decimal or a thousand; use a decimal point throughout, and no grouping',
+    };
+  }
+  const separator = whole ? GROUPED.exec(text)?.[1] : undefined;
+  if (separator !== undefined && separator !== mark) return Number(text.replaceAll(separator, ''));
+  if (PLAIN_NUMBER.test(text) || COMMA_NUMBER.test(text)) return Number(text.replace(',', '.'));
+  return { problem: 'is not a number; write it like -0.25 or 1e-8' };
+}
+
+// Full-width digits, no-break spaces and the typographic minus. NFKC would also turn 10² into 102.
+function normalise(cell: string): string {
+  return cell
+    .replace(/[\uff0b-\uff19\u00a0\u202f\u2009]/g, (character) => character.normalize('NFKC'))
+    .replace(/[\u2212\u2013]/g, '-');
+}

@@ -1,0 +1,65 @@
+import { InputError, messageOf } from '@benchmint/errors';
+import { unzipSync, zipSync } from 'fflate';
+import { readFile, stat } from 'node:fs/promises';
+import readWorkbook from 'read-excel-file/node';
+import type { Cell, Grid } from './grid';
+import { MAX_WORKBOOK_BYTES, MEGABYTE } from './limits';
+import type { TableFile } from './table';
+
+interface Sheet {
+  sheet: string;
+  data: Cell[][];
+}
+
+/** Each sheet of an xlsx file, or only the one that the file names. */
+export async function workbookGrids(file: TableFile): Promise<Grid[]> {
+  const sheets = await readSheets(file).catch((error: unknown) => {
+    if (error instanceof InputError) throw error;
+    throw new InputError(
+      `${file.name}: this is a zip, but not a readable xlsx workbook (${messageOf(error)}). Unpack it, or save it again as xlsx or CSV.`,
+    );
+  });
+  const wanted = sheets.filter(({ sheet }) => file.sheet === undefined || sheet === file.sheet);
+  if (wanted.length === 0) {
+    const names = sheets.map(({ sheet }) => sheet).join(', ');
+    throw new InputError(`${file.name}: no sheet is called "${file.sheet}". Use one of: ${names}.`);
+  }
+  return wanted.map(({ sheet, data }) => ({
+    label: sheet,
+    batches: () => [data.map((cells, index) => ({ line: index + 1, cells }))],
+  }));
+}
+
+async function readSheets(file: TableFile): Promise<Sheet[]> {
+  const requireWithinLimit = (bytes: number): void => {
+    if (bytes <= MAX_WORKBOOK_BYTES) return;
+    throw new InputError(
+      `${file.name}: the workbook unpacks to more than the limit of ${MAX_WORKBOOK_BYTES / MEGABYTE} MB. Save the sheet as CSV, which has no limit.`,
+    );
+  };
+  requireWithinLimit((await stat(file.path)).size);
+  let unpacked = 0;
+  const parts = unzipSync(await readFile(file.path), {
+    filter({ name, originalSize }) {
+      if (!/\.(xml|rels)$/.test(name)) return false;
+      requireWithinLimit((unpacked += originalSize));
+      return true;
+    },
+  });
+  for (const [name, xml] of Object.entries(parts)) {
+    if (name.startsWith('xl/worksheets/')) parts[name] = exposeFailedFormulas(xml);
+  }
+  return (await readWorkbook(Buffer.from(zipSync(parts, { level: 0 })))) as Sheet[];
+}
+
+// The library reads `#DIV/0!` and uncomputed formulas as empty, which would pass for missing data.
+function exposeFailedFormulas(xml: Uint8Array): Buffer<ArrayBuffer> {
+  const text = Buffer.from(xml)
+    .toString('latin1')
+    .replace(/(<(?:\w+:)?c\s[^<>]*\bt=)["']e["']/g, '$1"str"')
+    .replace(
+      /<c r="(\w+)"(?![^<>]*t="str")[^<>]*>(?:<f[^<>]*\/>|<f[^<>]*>[^<]*<\/f>)(?:<v ?\/>|<v><\/v>)?<\/c>/g,
+      '<c r="$1" t="str"><v>(a formula with no saved result)</v></c>',
+    );
+  return Buffer.from(text, 'latin1');
+}

@@ -1,0 +1,21 @@
+export { default as baselinesSchema } from './baselines.schema.json' with { type: 'json' };
+export { default as cardMetadataSchema } from './card-metadata.schema.json' with { type: 'json' };
+export { default as foreignManifestSchema } from './foreign-manifest.schema.json' with { type: 'json' };
+export { default as lockSchema } from './lock.schema.json' with { type: 'json' };
+export { default as manifestSchema } from './manifest.schema.json' with { type: 'json' };
+export { default as panelSchema } from './panel.schema.json' with { type: 'json' };
+export { default as perturbationParametersSchema } from './perturbation-parameters.schema.json' with { type: 'json' };
+export { default as recipeSchema } from './recipe.schema.json' with { type: 'json' };
+export { default as substrateRowSchema } from './substrate-row.schema.json' with { type: 'json' };
+export { default as workspaceManifestSchema } from './workspace-manifest.schema.json' with { type: 'json' };
+
+export type * from './generated/baselines';
+export type { CardMetadata } from './generated/card-metadata';
+export type * from './generated/foreign-manifest';
+export type * from './generated/lock';
+export type * from './generated/manifest';
+export type * from './generated/panel';
+export type * from './generated/perturbation-parameters';
+export type * from './generated/recipe';
+export type * from './generated/substrate-row';
+export type * from './generated/workspace-manifest';
