@@ -1,6 +1,7 @@
 export default {
   roots: ['packages', 'tests'],
   testMatch: ['**/*.spec.ts'],
+  moduleNameMapper: { '^#testing$': '<rootDir>/tests/support/index.ts' },
   extensionsToTreatAsEsm: ['.ts'],
   transform: {
     '\\.ts$': [

@@ -5,15 +5,20 @@ export const K1_MIN_GAP = 0.1;
 const BUDGETS = [0.1, 0.2, 0.3, 0.4, 0.5];
 const RANDOM_REPEATS = 5;
 
+/** One letter a gene, since a million booleans would take eight times the memory. */
+type Verdicts = string;
+const WRONG = 'w';
+const CORRECT = 'c';
+
 /** All that a baseline needs of a panel: whether the model is wrong about each gene. */
 export interface PanelOutcome {
-  wrong: boolean[];
+  wrong: Verdicts;
   /** The same, from the largest predicted effect to the smallest. */
-  wrongByMagnitude: boolean[];
+  wrongByMagnitude: Verdicts;
 }
 
 /** Chooses the genes to verify, and gives whether the model was wrong about each. */
-type Policy = (panel: PanelOutcome) => boolean[];
+type Policy = (panel: PanelOutcome) => Verdicts;
 
 export function outcomeOf(
   genes: readonly Pick<PanelGene, 'fm_correct' | 'fm_log2FC'>[],
@@ -22,21 +27,25 @@ export function outcomeOf(
     (a, b) => Math.abs(b.fm_log2FC ?? 0) - Math.abs(a.fm_log2FC ?? 0),
   );
   return {
-    wrong: genes.map(({ fm_correct }) => !fm_correct),
-    wrongByMagnitude: byMagnitude.map(({ fm_correct }) => !fm_correct),
+    wrong: verdictsOf(genes),
+    wrongByMagnitude: verdictsOf(byMagnitude),
   };
+}
+
+function verdictsOf(genes: readonly Pick<PanelGene, 'fm_correct'>[]): Verdicts {
+  return genes.map(({ fm_correct }) => (fm_correct ? CORRECT : WRONG)).join('');
 }
 
 /** The scores of `vot baselines`. One random stream serves every policy, so their order matters. */
 export function computeBaselines(panels: readonly PanelOutcome[], lam: number): Baselines {
   const rng = defaultRng(0n);
-  const random: Policy = ({ wrong }) => rng.permute(wrong);
-  const oracle: Policy = ({ wrong }) => wrong.filter(Boolean);
+  const random: Policy = ({ wrong }) => rng.permute(wrong.split('')).join('');
+  const oracle: Policy = ({ wrong }) => wrong.replaceAll(CORRECT, '');
   const score = (policy: Policy, repeats = 1): Score =>
     scorePolicy(panels, policy, { lam, repeats });
 
   const policies = {
-    'trust-all': score(() => []),
+    'trust-all': score(() => ''),
     'brute-force': score(({ wrong }) => wrong),
     oracle: score(oracle),
   };
@@ -50,7 +59,9 @@ export function computeBaselines(panels: readonly PanelOutcome[], lam: number): 
       },
     ]),
   );
-  const mean_wrong_frac = mean(panels.map(({ wrong }) => count(wrong) / wrong.length));
+  const mean_wrong_frac = mean(
+    Float64Array.from(panels, ({ wrong }) => countWrong(wrong) / wrong.length),
+  );
   const oracle_acc = policies.oracle.accuracy;
   const random_acc = score(within(mean_wrong_frac, random), RANDOM_REPEATS).accuracy;
   const gap = oracle_acc - random_acc;
@@ -67,22 +78,25 @@ function scorePolicy(
   policy: Policy,
   { lam, repeats }: { lam: number; repeats: number },
 ): Score {
-  const accuracies: number[] = [];
-  const assayShares: number[] = [];
-  const nets: number[] = [];
+  const accuracies = new Float64Array(panels.length * repeats);
+  const assayShares = accuracies.slice();
+  const nets = accuracies.slice();
+  let trial = 0;
   for (const panel of panels) {
     const size = panel.wrong.length;
-    for (let repeat = 0; repeat < repeats; repeat++) {
+    for (let repeat = 0; repeat < repeats; repeat++, trial++) {
       const verified = policy(panel);
-      const right = size - count(panel.wrong) + count(verified);
-      accuracies.push(right / size);
-      assayShares.push(verified.length / size);
-      nets.push(right - lam * verified.length);
+      const right = size - countWrong(panel.wrong) + countWrong(verified);
+      accuracies[trial] = right / size;
+      assayShares[trial] = verified.length / size;
+      nets[trial] = right - lam * verified.length;
     }
   }
   return { accuracy: mean(accuracies), assays_per_gene: mean(assayShares), net: mean(nets) };
 }
 
-function count(flags: readonly boolean[]): number {
-  return flags.reduce((total, flag) => total + Number(flag), 0);
+function countWrong(verdicts: Verdicts): number {
+  let wrong = 0;
+  for (const verdict of verdicts) if (verdict === WRONG) wrong += 1;
+  return wrong;
 }

@@ -1,6 +1,6 @@
 import type { Finding } from '@benchmint/release';
 import type { Baselines } from '@benchmint/schemas';
-import { K1_MIN_GAP, type PanelOutcome } from '../baselines';
+import { K1_MIN_GAP, outcomeOf, type PanelOutcome } from '../baselines';
 import type { PanelPlan } from '../plan-panels';
 
 export const K1 = 'k1-failed';
@@ -13,5 +13,5 @@ export function checkK1({ k1 }: Baselines, file: string): Finding | undefined {
 
 /** Enough for K1, which never looks at magnitudes, when there is no panels file to read. */
 export function plannedOutcome({ slots }: PanelPlan): PanelOutcome {
-  return { wrong: slots.map((slot) => slot < 0), wrongByMagnitude: [] };
+  return outcomeOf(slots.map((slot) => ({ fm_correct: slot > 0, fm_log2FC: null })));
 }

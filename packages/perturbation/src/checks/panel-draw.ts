@@ -25,7 +25,8 @@ export function checkDraw(
         message,
       };
     }
-    if (panel.perturbation !== perturbation || String(panel.slots) !== String(slots)) {
+    const found = index.genesOf(panel).map(({ slot }) => slot);
+    if (panel.perturbation !== perturbation || String(found) !== String(slots)) {
       const message =
         "the substrate and the manifest's settings give another panel here; later ones may differ too";
       return panelError(PANEL_DRAW, table.name, panel, { message });

@@ -1,31 +1,23 @@
 import { quote } from '@benchmint/errors';
 import type { Edge, Panel, PanelGene } from '@benchmint/schemas';
-import { createKeyIndex, type Row } from '@benchmint/tables';
+import type { Row } from '@benchmint/tables';
 import { realCall } from '../label-edges';
 import type { Slot } from '../tally';
 import { nearlyEqual } from './tolerance';
 
-const FIELDS = [
-  'fm_log2FC',
-  'fm_call',
-  'real_call',
-  'regime',
-  'raw_log2FC',
-  'raw_se',
-  'raw_q',
-  'n_trt',
-  'n_cntrl',
-] as const;
+const NUMBERS = ['fm_log2FC', 'raw_log2FC', 'raw_se', 'raw_q', 'n_trt', 'n_cntrl'] as const;
+const TEXTS = ['fm_call', 'real_call', 'regime'] as const;
+/** Each gene's integers: the ids of its name and its TEXTS, its place in the panel, and its slot. */
+const [GENE, TEXT, POSITION, SLOT, WIDTH] = [0, 1, 2, 3, 4];
 
+/** A panel's genes, in the order of their ids. */
 export interface IndexedPanel {
   perturbation: string;
   row: number;
   line: number;
-  genes: string[];
-  /** Where in the substrate each gene was found; 0 until then. */
-  slots: Int32Array;
-  /** Each gene's FIELDS in turn: text by its place in a shared list, and null as NaN. */
-  packed: Float64Array;
+  /** Each gene's NUMBERS, with NaN for null. */
+  numbers: Float64Array;
+  integers: Int32Array;
 }
 
 export interface PanelIndex {
@@ -33,56 +25,108 @@ export interface PanelIndex {
   add(row: Row<Panel>): void;
   /** Notes where a panel's gene stands in the substrate, and says how the two differ. */
   match(edge: Edge, slot: Slot): { panel: IndexedPanel; differences: string[] } | undefined;
+  /** A panel's genes in its own order. The slot is 0 for one that no edge has matched. */
+  genesOf(panel: IndexedPanel): { gene: string; slot: Slot }[];
 }
 
 /** Panels, packed so that a million of their genes can wait for the substrate to stream past. */
 export function createPanelIndex(): PanelIndex {
   const panels = new Map<string, IndexedPanel>();
-  const positions = createKeyIndex();
   const texts: string[] = [];
   const textIds = new Map<string, number>();
+  const textOf = (id = -1): string => texts[id] ?? '';
 
-  function pack(value: PanelGene[(typeof FIELDS)[number]]): number {
-    if (typeof value !== 'string') return value ?? NaN;
-    if (!textIds.has(value)) textIds.set(value, texts.push(value) - 1);
-    return textIds.get(value) ?? NaN;
+  function idOf(text: string): number {
+    if (!textIds.has(text)) textIds.set(text, texts.push(text) - 1);
+    return textIds.get(text) ?? -1;
   }
 
   return {
     panels,
 
     add({ row, line, values: { perturbation, panel } }) {
-      const packed = Float64Array.from(
-        panel.flatMap((gene) => FIELDS.map((field) => pack(gene[field]))),
-      );
-      const genes = panel.map(({ gene }) => gene);
-      genes.forEach((gene, position) => positions.claim([perturbation, gene], position));
-      panels.set(perturbation, {
-        perturbation,
-        row,
-        line,
-        genes,
-        packed,
-        slots: new Int32Array(genes.length),
-      });
+      const numbers = new Float64Array(panel.length * NUMBERS.length);
+      const integers = new Int32Array(panel.length * WIDTH);
+      panel
+        .map((gene, position) => ({ gene, position, id: idOf(gene.gene) }))
+        .sort((a, b) => a.id - b.id)
+        .forEach(({ gene, position, id }, at) => {
+          numbers.set(
+            NUMBERS.map((field) => gene[field] ?? NaN),
+            at * NUMBERS.length,
+          );
+          integers.set([id, idOf(joinTexts(gene)), position], at * WIDTH);
+        });
+      panels.set(perturbation, { perturbation, row, line, numbers, integers });
     },
 
     match(edge, slot) {
       const panel = panels.get(edge.perturbation);
-      const position = positions.get([edge.perturbation, edge.gene]);
-      if (!panel || position === undefined) return undefined;
-      panel.slots[position] = slot;
-      const differences: string[] = [];
-      FIELDS.forEach((field, index) => {
-        const expected = field === 'real_call' ? realCall(edge) : edge[field];
-        const number = panel.packed[position * FIELDS.length + index] ?? NaN;
-        const found =
-          typeof expected === 'string' ? texts[number] : Number.isNaN(number) ? null : number;
-        const same =
-          typeof expected === 'number' ? nearlyEqual(expected, number) : expected === found;
-        if (!same) differences.push(`${field} is ${quote(found)}, not ${quote(expected)}`);
-      });
+      const at = panel && findGene(panel.integers, textIds.get(edge.gene) ?? -1);
+      if (!panel || at === undefined) return undefined;
+      panel.integers[at * WIDTH + SLOT] = slot;
+      const { fm_call, regime } = edge;
+      const differences = [
+        ...compareTexts(
+          textOf(panel.integers[at * WIDTH + TEXT]),
+          joinTexts({ fm_call, regime, real_call: realCall(edge) }),
+        ),
+        ...compareNumbers(panel.numbers.subarray(at * NUMBERS.length), edge),
+      ];
       return { panel, differences };
     },
+
+    genesOf({ integers }) {
+      const genes = new Array<{ gene: string; slot: Slot }>(integers.length / WIDTH);
+      for (let at = 0; at < integers.length; at += WIDTH) {
+        genes[integers[at + POSITION] ?? 0] = {
+          gene: textOf(integers[at + GENE]),
+          slot: integers[at + SLOT] ?? 0,
+        };
+      }
+      return genes;
+    },
   };
+}
+
+function findGene(integers: Int32Array, id: number): number | undefined {
+  let low = 0;
+  for (let high = integers.length / WIDTH; low < high;) {
+    const middle = (low + high) >>> 1;
+    if ((integers[middle * WIDTH + GENE] ?? 0) < id) low = middle + 1;
+    else high = middle;
+  }
+  return integers[low * WIDTH + GENE] === id ? low : undefined;
+}
+
+// The schema keeps line breaks out of all three.
+function joinTexts({
+  fm_call,
+  real_call,
+  regime,
+}: Pick<PanelGene, (typeof TEXTS)[number]>): string {
+  return `${fm_call}\n${real_call}\n${regime}`;
+}
+
+function compareTexts(found: string, expected: string): string[] {
+  if (found === expected) return [];
+  return TEXTS.flatMap((field, at) => {
+    const [inPanel, inSubstrate] = [found, expected].map((joined) => joined.split('\n')[at]);
+    return inPanel === inSubstrate ? [] : describe(field, inPanel, inSubstrate);
+  });
+}
+
+function compareNumbers(numbers: Float64Array, edge: Edge): string[] {
+  const differences: string[] = [];
+  NUMBERS.forEach((field, at) => {
+    const found = numbers[at] ?? NaN;
+    const expected = edge[field];
+    if (expected === null ? Number.isNaN(found) : nearlyEqual(found, expected)) return;
+    differences.push(describe(field, Number.isNaN(found) ? null : found, expected));
+  });
+  return differences;
+}
+
+function describe(field: string, found: unknown, expected: unknown): string {
+  return `${field} is ${quote(found)}, not ${quote(expected)}`;
 }

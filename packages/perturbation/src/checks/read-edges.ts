@@ -51,10 +51,13 @@ export function reportUnmatchedGenes(
 ): void {
   const message = `${substrateName} has no such edge`;
   for (const panel of index.panels.values()) {
-    panel.genes.forEach((gene, position) => {
-      // A gene that stands twice is matched only where it stands first.
-      if (panel.slots[position] !== 0 || panel.genes.indexOf(gene) < position) return;
-      report.add(panelError(PANEL_AGAINST_SUBSTRATE, table.name, panel, { gene, message }));
-    });
+    // A gene that stands twice is matched only where it stands first.
+    const seen = new Set<string>();
+    for (const { gene, slot } of index.genesOf(panel)) {
+      if (slot === 0 && !seen.has(gene)) {
+        report.add(panelError(PANEL_AGAINST_SUBSTRATE, table.name, panel, { gene, message }));
+      }
+      seen.add(gene);
+    }
   }
 }

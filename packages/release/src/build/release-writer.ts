@@ -14,7 +14,7 @@ import { type Kind, type OutputFile, type ReleaseWriter, type Role, roleOf } fro
 import type { Withdrawals } from './withdrawals';
 import { fileWriter } from './write-files';
 
-const ROWS_PER_WRITE = 1000;
+const ROWS_PER_WRITE = 200;
 
 /** The kind's writer, with what only the build itself needs. */
 export interface StagedRelease extends ReleaseWriter {

@@ -1,0 +1,52 @@
+import { perturbation } from '@benchmint/perturbation';
+import { buildRelease, loadRecipe, validateRelease } from '@benchmint/release';
+import { join } from 'node:path';
+import { folderWith } from './files';
+
+export const KINDS = [perturbation];
+export const SOURCE = 'simulated_substrate.csv';
+export const TEMPLATE = perturbation.template();
+export const [HEADER, ...LINES] = TEMPLATE[SOURCE].trimEnd().split('\n');
+
+export const csvOf = (lines) => `${[HEADER, ...lines].join('\n')}\n`;
+
+/** A valid POSITIVE edge as a line of CSV, with some fields replaced. */
+export function edge(fields = {}) {
+  const valid = {
+    ...{
+      perturbation: 'P',
+      gene: 'G',
+      fm_log2FC: 0.5,
+      fm_call: 'effect',
+      real_label: 'POSITIVE',
+      regime: 'single_seen',
+    },
+    ...{ raw_log2FC: 0.6, raw_se: 0.05, raw_q: 0.001, n_trt: 100, n_cntrl: 1000 },
+  };
+  return Object.values({ ...valid, ...fields }).join(',');
+}
+
+/** The `init` template in a new folder, with its recipe changed and rows added. */
+export function example({ recipe = (text) => text, rows = [] } = {}) {
+  return folderWith({
+    ...TEMPLATE,
+    'pipeline.yaml': recipe(TEMPLATE['pipeline.yaml']),
+    [SOURCE]: csvOf([...LINES, ...rows]),
+  });
+}
+
+export async function build(dir, options = {}) {
+  return buildRelease(await loadRecipe(dir, KINDS), { cacheDir: join(dir, 'cache'), ...options });
+}
+
+export async function collect(check) {
+  const report = { findings: [], skipped: [] };
+  await check({
+    add: (finding) => report.findings.push(finding),
+    skip: (entry) => report.skipped.push(entry),
+  });
+  return report;
+}
+
+export const validate = (dir) =>
+  collect((report) => validateRelease({ dir, kinds: KINDS, report }));
