@@ -49,7 +49,7 @@ async function readSheets(file: TableFile): Promise<Sheet[]> {
   for (const [name, xml] of Object.entries(parts)) {
     if (name.startsWith('xl/worksheets/')) parts[name] = exposeFailedFormulas(xml);
   }
-  return (await readWorkbook(Buffer.from(zipSync(parts, { level: 0 })))) as Sheet[];
+  return readWorkbook(Buffer.from(zipSync(parts, { level: 0 })));
 }
 
 // The library reads `#DIV/0!` and uncomputed formulas as empty, which would pass for missing data.
