@@ -14,7 +14,10 @@ import {
   validate,
 } from './support/example';
 
-const audit = (...paths) => collect((report) => auditFiles({ kind: perturbation, paths, report }));
+const audit = (...paths) =>
+  collect((report) =>
+    auditFiles({ kind: perturbation, files: paths.map((path) => ({ path, name: path })), report }),
+  );
 const negative = { real_label: 'TESTED_NEGATIVE', fm_log2FC: 0, fm_call: 'no_effect', raw_se: 0.1 };
 
 test.each([

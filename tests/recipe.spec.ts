@@ -86,7 +86,7 @@ test.each([
     RECIPE.replace('- name: demo', '- name: ../demo'),
   ],
   [
-    /line 6: a source needs exactly one of https, github, path, and this has none/,
+    /line 6: a source needs exactly one of https, github, hf, path, and this has none/,
     RECIPE.replace('path: edges.csv', 'member: a'),
   ],
   [

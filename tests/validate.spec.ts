@@ -124,7 +124,7 @@ describe('the manifest against the files', () => {
     [
       'a table under an unknown role',
       () => changeEntry(PANELS, (file) => (file.role = 'constructor')),
-      ['file-missing', 'manifest-invalid'],
+      ['file-missing'],
     ],
   ])('%s', async (_, corrupt, errors) => {
     corrupt();

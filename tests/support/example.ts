@@ -1,5 +1,5 @@
 import { perturbation } from '@benchmint/perturbation';
-import { buildRelease, loadRecipe, validateRelease } from '@benchmint/release';
+import { buildRelease, loadRecipe, openRelease, validateRelease } from '@benchmint/release';
 import { join } from 'node:path';
 import { folderWith } from './files';
 
@@ -48,5 +48,7 @@ export async function collect(check) {
   return report;
 }
 
-export const validate = (dir) =>
-  collect((report) => validateRelease({ dir, kinds: KINDS, report }));
+export const validate = (address, network = {}) =>
+  collect(async (report) =>
+    validateRelease({ folder: await openRelease(address, network), kinds: KINDS, report }),
+  );

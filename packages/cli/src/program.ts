@@ -8,6 +8,7 @@ const SHEET_FLAG = [
   '--sheet <name>',
   'the sheet to read, where several in a workbook fit',
 ] as const;
+const RELEASE = 'a folder, or hf://datasets/OWNER/NAME[@REV]';
 const KIND_ARGUMENT = ['<kind>', 'the kind of benchmark: perturbation'] as const;
 
 /** A command's module loads only when it runs, which keeps the quick commands quick. */
@@ -15,6 +16,10 @@ function lazily<Arguments extends unknown[]>(
   load: () => Promise<{ run: (...values: Arguments) => Promise<void> }>,
 ): (...values: Arguments) => Promise<void> {
   return async (...values) => (await load()).run(...values);
+}
+
+function cacheOption(): Option {
+  return new Option('--cache <dir>', 'where pulled files are kept').env('BENCHMINT_CACHE');
 }
 
 function withRecipe(command: Command): Command {
@@ -25,14 +30,14 @@ function withRecipe(command: Command): Command {
         'BENCHMINT_MIRROR',
       ),
     )
-    .addOption(new Option('--cache <dir>', 'where pulled files are kept').env('BENCHMINT_CACHE'))
+    .addOption(cacheOption())
     .option('--update-lock', 'accept a source that differs from the lock')
     .option(...JSON_FLAG);
 }
 
 export function createProgram(version: string): Command {
   const program = new Command('benchmint')
-    .description('Builds and checks benchmark datasets for biological reasoning.')
+    .description('Builds, checks and publishes benchmark datasets for biological reasoning.')
     .version(version)
     .showHelpAfterError('Add --help to see the usage.')
     .exitOverride();
@@ -57,10 +62,42 @@ export function createProgram(version: string): Command {
   program
     .command('validate')
     .description("check a release's files, rows, card and science")
-    .argument('<release>', 'a folder with an artifact_manifest.json')
+    .argument('<release>', RELEASE)
+    .addOption(cacheOption())
     .option(...JSON_FLAG)
     .option(...STRICT_FLAG)
     .action(lazily(() => import('./commands/validate')));
+
+  program
+    .command('publish')
+    .description('validate a release, commit it to the Hub, read it back and tag it')
+    .argument('<release>', 'the release folder')
+    .option('--repo <owner/name>', "the dataset repository (default: the recipe's hub.repo)")
+    .option('--private', 'create the repository as private, and refuse a public one')
+    .option('--dry-run', 'print the plan, and write nothing to the Hub')
+    .addOption(cacheOption())
+    .option(...JSON_FLAG)
+    .action(lazily(() => import('./commands/publish')));
+
+  program
+    .command('diff')
+    .description('compare two releases row by row, and say how the version should rise')
+    .argument('<older>', RELEASE)
+    .argument('<newer>', RELEASE)
+    .addOption(cacheOption())
+    .option(...JSON_FLAG)
+    .action(lazily(() => import('./commands/diff')));
+
+  program
+    .command('hub')
+    .description('rehearse with a local Hub')
+    .command('serve')
+    .description('run a Hub on loopback, and print its URL')
+    .requiredOption('--root <dir>', 'where it keeps its data')
+    .option('--port <number>', 'the port; 0 takes a free one', wholeNumberFrom(0), 0)
+    .option('--write-token <tokens...>', 'made-up tokens that may write (default: any hf_ token)')
+    .option('--read-token <tokens...>', 'made-up tokens that may only read')
+    .action(lazily(() => import('./commands/hub-serve')));
 
   program
     .command('audit')
@@ -77,7 +114,10 @@ export function createProgram(version: string): Command {
   program
     .command('panels')
     .description('draw panels from a substrate, as "vot panels" does')
-    .requiredOption('--substrate-table <file>', 'CSV, TSV, JSON Lines or xlsx, one edge a row')
+    .requiredOption(
+      '--substrate-table <file>',
+      'CSV, TSV, JSON Lines, xlsx or Parquet, one edge a row',
+    )
     .option('--out <file>', 'the JSON Lines file to write', 'panels.jsonl')
     .option('--N <genes>', 'the most genes in a panel', wholeNumberFrom(1), panels.size)
     .option(

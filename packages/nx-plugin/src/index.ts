@@ -51,6 +51,10 @@ function pipelineProject(root: string, recipe: string): ProjectConfiguration {
         command: `${CLI} validate ${root}/release`,
         dependsOn: ['build'],
       },
+      publish: {
+        command: `${CLI} publish ${root}/release`,
+        dependsOn: ['validate'],
+      },
     },
   };
 }

@@ -19,9 +19,9 @@ export async function build(input: BuildInput<Parameters>): Promise<CardSection[
 
 async function buildSubstrate(
   { name, source, sheet }: Parameters['substrates'][number],
-  { parameters, output, source: fileOf }: BuildInput<Parameters>,
+  { parameters, configFormat, output, source: fileOf }: BuildInput<Parameters>,
 ): Promise<CardSection> {
-  const paths = releasePaths(name);
+  const paths = releasePaths(name, configFormat);
   const { table, undecided } = await openSubstrate(
     { ...fileOf(source), sheet },
     parameters.thresholds,

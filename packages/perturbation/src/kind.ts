@@ -21,6 +21,7 @@ export const perturbation: Kind<Parameters> = {
       schemaPath: 'schemas/substrate-row.schema.json',
       key: EDGE_KEY,
       imported: true,
+      labels: ['real_label'],
     },
     panels: { schema: panelSchema, schemaPath: 'schemas/panel.schema.json', key: ['perturbation'] },
     baselines: { schema: baselinesSchema, schemaPath: 'schemas/baselines.schema.json' },

@@ -1,4 +1,7 @@
 export { buildRelease, type BuildResult } from './build/build-release';
+export { describeDiff } from './diff/describe-diff';
+export { diffReleases } from './diff/diff-releases';
+export { openRelease } from './folder/release-folder';
 export { findPublishBlockers } from './licence-gate';
 export { initRecipe } from './recipe/init-recipe';
 export { loadRecipe, type LoadedRecipe } from './recipe/load-recipe';

@@ -26,6 +26,8 @@ export interface Role {
   schemaPath: string;
   /** The columns that identify a row. Without them, the file is one JSON document. */
   key?: string[];
+  /** The columns that hold the right answers. */
+  labels?: string[];
   /** Whether the rows come from a source, so that a recipe may withdraw them. */
   imported?: boolean;
 }
@@ -40,6 +42,8 @@ export interface SourceUse {
 
 export interface BuildInput<Parameters> {
   parameters: Parameters;
+  /** The extension that every config's file must have. */
+  configFormat: string;
   source: (name: string) => { path: string; name: string };
   output: ReleaseWriter;
 }

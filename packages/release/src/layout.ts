@@ -4,6 +4,13 @@ export const MANIFEST_PATH = 'artifact_manifest.json';
 export const CARD_PATH = 'README.md';
 export const MANIFEST_SCHEMA_PATH = 'schemas/manifest.schema.json';
 
+/** What git and the Hub's clients add to a copy of a release. `.git` is a file in a worktree. */
+export const TOOL_FOLDERS = ['.git', '.cache'];
+
+export function isToolFile(path: string): boolean {
+  return path === '.gitattributes' || TOOL_FOLDERS.includes(path.split('/')[0] ?? '');
+}
+
 /** Everything under a folder but the folders themselves. Links are listed and not followed. */
 export async function listFiles(
   dir: string,

@@ -3,29 +3,23 @@ import retry from 'p-retry';
 import { moveIntoCache, type StoredFile } from './cache';
 import { digestFile } from './digest';
 import { DownloadFailure } from './download-failure';
-import { createHttpClient, type Environment } from './http-client';
+import { createHttpClient } from './http-client';
 import type { Patience } from './limits';
+import type { Network } from './network-options';
 import { claimPartialDownload } from './partial-download';
-import type { Progress } from './progress';
-import { receive, type ReceiveParams } from './receive';
+import { receive, type ReceiveParams, type Target } from './receive';
 
 /** Fetches a URL into the cache. Whether it has the wanted hash is for the caller to judge. */
-export async function download(params: {
-  url: string;
-  label: string;
-  sha256: string | undefined;
-  bytes: number | undefined;
-  cacheDir: string;
-  env: Environment;
-  patience: Patience;
-  progress: Progress;
-}): Promise<StoredFile> {
-  const { url, label, sha256, cacheDir, patience, progress } = params;
+export async function download(
+  params: Target &
+    Network & { label: string; sha256: string | undefined; bytes: number | undefined },
+): Promise<StoredFile> {
+  const { url, headers, explain, label, sha256, cacheDir, patience, progress } = params;
   const client = createHttpClient(params.env, patience.stallMs);
   const partial = await claimPartialDownload(cacheDir, url);
   const history = { resumed: false };
   const attempt: ReceiveParams = {
-    ...{ url, label, partial, client, progress },
+    ...{ url, label, partial, client, progress, headers, explain },
     pinned: sha256 !== undefined,
     expectedBytes: params.bytes,
     onResume: () => (history.resumed = true),

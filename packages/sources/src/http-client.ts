@@ -1,10 +1,8 @@
-import { InputError } from '@benchmint/errors';
-import { type Dispatcher, EnvHttpProxyAgent, Pool, request } from 'undici';
+import { isSecure } from '@benchmint/hub';
+import { type Dispatcher, request } from 'undici';
+import { createDispatcher, type Environment } from './dispatcher';
 import { DownloadFailure, networkFailure } from './download-failure';
 import { MAX_REDIRECTS } from './limits';
-import { isSecure } from './location';
-
-export type Environment = Record<string, string | undefined>;
 
 export interface Reply {
   status: number;
@@ -14,6 +12,7 @@ export interface Reply {
 }
 
 export interface HttpClient {
+  /** An authorization header goes to the URL's own origin, and to none that it redirects to. */
   get(url: string, headers: Record<string, string>): Promise<Reply>;
   close(): Promise<void>;
 }
@@ -22,24 +21,20 @@ const REDIRECTS = [301, 302, 303, 307, 308];
 
 /** A client that honours the proxy variables, and leaves bodies exactly as the server sent them. */
 export function createHttpClient(env: Environment, stallMs: number): HttpClient {
-  const dispatcher = new EnvHttpProxyAgent({
-    httpProxy: proxyAddress(env, 'http_proxy'),
-    httpsProxy: proxyAddress(env, 'https_proxy'),
-    noProxy: env.no_proxy ?? env.NO_PROXY ?? '',
-    proxyTunnel: false,
-    // A proxy can stall too, before it has opened a tunnel.
-    clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: stallMs }),
-  });
+  const dispatcher = createDispatcher(env, stallMs);
 
   return {
-    async get(start, headers) {
+    async get(start, { authorization, ...headers }) {
       let url = new URL(start);
       for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
         const response = await request(url, {
           dispatcher,
-          headers: { 'user-agent': 'benchmint', 'accept-encoding': 'identity', ...headers },
-          headersTimeout: stallMs,
-          bodyTimeout: stallMs,
+          headers: {
+            'user-agent': 'benchmint',
+            'accept-encoding': 'identity',
+            ...headers,
+            ...(url.origin === new URL(start).origin && { authorization }),
+          },
         }).catch((error: unknown) => {
           throw networkFailure(error);
         });
@@ -73,15 +68,4 @@ function toReply({ statusCode, headers, body }: Dispatcher.ResponseData): Reply 
     body: chunks(),
     discard: () => body.destroy(),
   };
-}
-
-function proxyAddress(env: Environment, lowerCaseName: string): string {
-  const names = [lowerCaseName, 'all_proxy'].flatMap((name) => [name, name.toUpperCase()]);
-  const name = names.find((candidate) => env[candidate]);
-  const value = name && env[name];
-  if (!value) return '';
-  // curl and pip take a bare host:port, so that is what many clusters set.
-  const address = value.includes('://') ? value : `http://${value}`;
-  if (URL.canParse(address)) return address;
-  throw new InputError(`${name} is not an address. Set it like http://proxy.example:3128.`);
 }

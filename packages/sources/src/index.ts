@@ -1,6 +1,6 @@
-export { defaultCacheDir } from './cache';
 export { type Digest, digestFile } from './digest';
 export { findSourceProblem } from './location';
+export { type Network, type NetworkOptions, withDefaults } from './network-options';
 export type { Progress, Transfer } from './progress';
 export { type PullOptions, pullSources, type PulledSource } from './pull-sources';
 export { abandonedScratch, scratchPath } from './scratch';

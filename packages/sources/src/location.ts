@@ -1,3 +1,4 @@
+import { formatHubAddress, type HubFile, isSecure } from '@benchmint/hub';
 import type { Source } from '@benchmint/schemas';
 import { resolve } from 'node:path';
 import { digestText } from './digest';
@@ -9,9 +10,8 @@ interface Names {
   id: string;
 }
 
-export type Location = Names & ({ url: string; path?: never } | { url?: never; path: string });
+export type Location = Names & ({ url: string } | { hubFile: HubFile } | { path: string });
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 const SECRET_PARAMETER =
   /token|secret|password|credential|signature|key(id)?$|^(sig|auth|authorization|jwt|pwd)$/i;
 
@@ -21,6 +21,17 @@ const LOCATIONS: Record<string, (source: Source, baseDir: string) => Location | 
     if (!github) return undefined;
     const path = github.path.split('/').filter(Boolean).map(encodeURIComponent).join('/');
     return remote(`https://raw.githubusercontent.com/${github.repo}/${github.commit}/${path}`);
+  },
+  hf: ({ hf }) => {
+    if (!hf) return undefined;
+    const hubFile = {
+      type: hf.type ?? 'dataset',
+      repo: hf.repo,
+      revision: hf.commit,
+      path: hf.path,
+    };
+    // Without the endpoint, so that a release is the same whichever one served it.
+    return { hubFile, shown: formatHubAddress(hubFile), id: formatHubAddress(hubFile) };
   },
   path: ({ path }, baseDir) =>
     path === undefined ? undefined : { path: resolve(baseDir, path), shown: path, id: path },
@@ -54,10 +65,6 @@ function findUrlProblem(text: string): string | undefined {
   return url.username || url.password
     ? 'the address holds a user name or password, and recipes get shared. Download the file, and use "path"'
     : undefined;
-}
-
-export function isSecure({ protocol, hostname }: URL): boolean {
-  return protocol === 'https:' || (protocol === 'http:' && LOOPBACK.test(hostname));
 }
 
 function remote(text: string): Location {

@@ -1,15 +1,15 @@
 import { errorCode, RunError, unreadable } from '@benchmint/errors';
+import { type HubFile, readHubSettings } from '@benchmint/hub';
 import { createReadStream, createWriteStream } from 'node:fs';
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { addToCache, findInCache, type StoredFile } from './cache';
 import { digestFile } from './digest';
 import { DownloadFailure } from './download-failure';
-import type { Environment } from './http-client';
-import type { Patience } from './limits';
+import { hubTarget } from './hub-target';
 import type { Location } from './location';
 import type { Mirror } from './mirror';
-import type { Progress } from './progress';
+import type { Network } from './network-options';
 
 export interface Wanted {
   name: string;
@@ -18,18 +18,16 @@ export interface Wanted {
   bytes: number | undefined;
 }
 
-export interface Places {
-  cacheDir: string;
+export interface Places extends Network {
   mirror: Mirror | undefined;
-  env: Environment;
-  patience: Patience;
-  progress: Progress;
 }
 
 /** A source's file from the nearest place that has it, with the hash that it really has. */
 export async function obtain(wanted: Wanted, places: Places): Promise<StoredFile> {
-  const { path, url } = wanted.location;
-  if (path === undefined) return (await findCopy(wanted, places)) ?? fetchFile(url, wanted, places);
+  const { location } = wanted;
+  if (!('path' in location))
+    return (await findCopy(wanted, places)) ?? fetchFile(location, wanted, places);
+  const { path } = location;
   try {
     // Read in place: a local file can be tens of gigabytes, and an edit to it must be noticed.
     return { ...(await digestFile(path)), path };
@@ -55,12 +53,18 @@ async function findCopy(wanted: Wanted, places: Places): Promise<StoredFile | un
   );
 }
 
-async function fetchFile(url: string, wanted: Wanted, places: Places): Promise<StoredFile> {
+async function fetchFile(
+  from: { url: string } | { hubFile: HubFile },
+  wanted: Wanted,
+  places: Places,
+): Promise<StoredFile> {
   const { name, location, sha256, bytes } = wanted;
   places.progress.note(`${name}: downloading ${location.shown}`);
   const { download } = await import('./download');
   try {
-    return await download({ ...places, url, label: name, sha256, bytes });
+    const target =
+      'url' in from ? { url: from.url } : hubTarget(from.hubFile, readHubSettings(places.env));
+    return await download({ ...places, ...target, label: name, sha256, bytes });
   } catch (error) {
     if (!(error instanceof DownloadFailure)) throw error;
     throw new RunError(

@@ -1,24 +1,18 @@
 import { RunError } from '@benchmint/errors';
 import type { Source } from '@benchmint/schemas';
 import { basename, dirname, win32 } from 'node:path';
-import { defaultCacheDir, type StoredFile } from './cache';
+import type { StoredFile } from './cache';
 import type { Digest } from './digest';
-import type { Environment } from './http-client';
-import { DEFAULT_PATIENCE, type Patience } from './limits';
 import { locate, type Location } from './location';
 import { readLock, writeLock } from './lock';
 import { openMirror } from './mirror';
+import { type NetworkOptions, withDefaults } from './network-options';
 import { obtain, type Places, type Wanted } from './obtain';
-import { type Progress, SILENT } from './progress';
 
-export interface PullOptions {
-  cacheDir?: string | undefined;
+export interface PullOptions extends NetworkOptions {
   mirror?: string | undefined;
   /** Accept a file that differs from the lock, and lock it instead. */
   updateLock?: boolean | undefined;
-  env?: Environment;
-  patience?: Patience;
-  progress?: Progress;
 }
 
 export interface PulledSource extends Digest {
@@ -42,11 +36,8 @@ export async function pullSources(
 ): Promise<PulledSource[]> {
   const { lockPath } = params;
   const places: Places = {
-    cacheDir: params.cacheDir ?? defaultCacheDir(),
+    ...withDefaults(params),
     mirror: params.mirror === undefined ? undefined : await openMirror(params.mirror),
-    env: params.env ?? process.env,
-    patience: params.patience ?? DEFAULT_PATIENCE,
-    progress: params.progress ?? SILENT,
   };
   const lock = await readLock(lockPath);
   const pulled: PulledSource[] = [];
@@ -94,8 +85,8 @@ async function unpack(
   places: Places,
 ): Promise<PulledSource> {
   const { name, location, file, member } = params;
-  const label = location.path ?? location.shown;
-  const origin = location.path === undefined ? location.shown : win32.basename(location.path);
+  const label = 'path' in location ? location.path : location.shown;
+  const origin = 'path' in location ? win32.basename(location.path) : location.shown;
   const whole = { ...file, name, label, location: origin };
   if (member === undefined) return whole;
   const { pullZipMember } = await import('./zip-member');

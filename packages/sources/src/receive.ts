@@ -5,8 +5,14 @@ import { MAX_SOURCE_BYTES } from './limits';
 import type { PartialDownload } from './partial-download';
 import type { Progress } from './progress';
 
-export interface ReceiveParams {
+export interface Target {
   url: string;
+  headers?: Record<string, string> | undefined;
+  /** Words a refusal better than its status can. */
+  explain?: ((reply: Reply) => DownloadFailure) | undefined;
+}
+
+export interface ReceiveParams extends Target {
   label: string;
   /** Whether a known hash will judge the result. */
   pinned: boolean;
@@ -24,7 +30,10 @@ export async function receive(params: ReceiveParams): Promise<void> {
   // With neither a hash nor a validator, nothing would show that two halves are from one file.
   const offset = params.pinned || validator !== undefined ? await partial.size() : 0;
   const range = { range: `bytes=${offset}-`, ...(validator && { 'if-range': validator }) };
-  const reply = await params.client.get(params.url, offset > 0 ? range : {});
+  const reply = await params.client.get(params.url, {
+    ...params.headers,
+    ...(offset > 0 && range),
+  });
   try {
     if (reply.status === 200) {
       await partial.restart(validatorOf(reply));
@@ -40,7 +49,7 @@ export async function receive(params: ReceiveParams): Promise<void> {
       params.onResume();
       await append(params, reply, offset, sizeIn(total));
     } else {
-      throw statusFailure(reply.status, reply.header('retry-after'));
+      throw params.explain?.(reply) ?? statusFailure(reply.status, reply.header('retry-after'));
     }
   } finally {
     reply.discard();

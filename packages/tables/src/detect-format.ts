@@ -3,7 +3,6 @@ import { InputError } from '@benchmint/errors';
 /** Formats that users mistake for tables, by their first bytes. */
 const UNSUPPORTED: [start: string, what: string][] = [
   ['\xd0\xcf\x11\xe0', 'an old .xls or password-protected workbook'],
-  ['PAR1', 'a Parquet file'],
   ['\x89HDF', 'an HDF5 file'],
   ['%PDF', 'a PDF'],
   ['BZh9', 'compressed with bzip2'],
@@ -15,16 +14,20 @@ const UNSUPPORTED: [start: string, what: string][] = [
 ];
 
 /** Goes by content, because pulled sources are stored by hash and users' extensions mislead. */
-export function detectFormat(name: string, head: Buffer): 'xlsx' | 'jsonl' | 'delimited' {
+export function detectFormat(
+  name: string,
+  head: Buffer,
+): 'xlsx' | 'parquet' | 'jsonl' | 'delimited' {
   const start = head.toString('latin1');
   if (start.startsWith('PK\x03\x04')) return 'xlsx';
+  if (start.startsWith('PAR1')) return 'parquet';
   const text = head.toString().trimStart();
   const what = /^\[\s*\{/.test(text)
     ? 'one JSON array'
     : UNSUPPORTED.find(([bytes]) => start.startsWith(bytes))?.[1];
   if (what) {
     throw new InputError(
-      `${name}: this is ${what}. Save the table as CSV, TSV or JSON Lines in UTF-8 (gzip is fine), or as xlsx.`,
+      `${name}: this is ${what}. Save the table as CSV, TSV or JSON Lines in UTF-8 (gzip is fine), or as xlsx or Parquet.`,
     );
   }
   return text.startsWith('{') ? 'jsonl' : 'delimited';

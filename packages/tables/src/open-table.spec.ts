@@ -120,7 +120,7 @@ describe('a table that cannot be read with certainty names the cause', () => {
       [JSON.stringify(ROWS), /one JSON array/],
       [JSONL.replace('null', 'NaN'), /line 2: NaN is not JSON/],
       [JSONL.replaceAll('log2_fc', 'lfc'), /no column log2_fc/],
-      ['PAR1....', /a Parquet file/],
+      ['PAR1....', /Parquet data is damaged/],
       ['version https://git-lfs.github.com/spec/v1\n', /Git LFS pointer/],
       [workbook({ Data: SHEET }).subarray(0, 200), /not a readable xlsx/],
       [workbook({ A: SHEET, B: SHEET }), /the sheets "A" and "B" each have the columns/],

@@ -1,9 +1,10 @@
-import { type Column, columnsOf } from './columns';
+import { type Column, columnsOf, foldName } from './columns';
 import type { Schema } from './compile-schema';
 import { delimitedGrid } from './delimited-grid';
 import { detectFormat } from './detect-format';
 import { missingColumns, missingColumnsError } from './find-header';
 import { SAMPLE_ROWS } from './limits';
+import { locate, locateExactly } from './locate-columns';
 import { openText, type Text } from './open-text';
 import { type CellReader, readExactCell, savedCellReader } from './read-cell';
 import { chooseHeader, readGrid, requireHeader } from './read-grid';
@@ -15,12 +16,16 @@ const SEPARATORS = [',', '\t', ';', '|'];
 
 type RawRows = () => AsyncIterable<RawRow[]>;
 
+export function isTableName(name: string): boolean {
+  return /\.((csv|tsv|jsonl)(\.gz)?|parquet)$/.test(name);
+}
+
 /**
- * Opens CSV, TSV, JSON Lines (each perhaps gzipped) or xlsx. The schema says which columns to take
- * and how to type them; holding the rows to it is the caller's job.
+ * Opens CSV, TSV, JSON Lines (each perhaps gzipped), xlsx or Parquet. The schema says which columns
+ * to take and how to type them; holding the rows to it is the caller's job.
  *
  * A file is read as users save them, unless `exact` is set. That is for the files of a release,
- * which must be what their extension says, with nothing for a reader to forgive.
+ * which must be what their name's extension says, with nothing for a reader to forgive.
  */
 export async function openTable(params: {
   path: string;
@@ -36,14 +41,19 @@ export async function openTable(params: {
 }
 
 async function openExact(
-  { name, path }: TableFile,
+  file: TableFile,
   text: Text,
   schema: Schema,
 ): Promise<() => AsyncIterator<Row>> {
-  if (/\.jsonl(\.gz)?$/.test(path)) return () => readJsonLines(text);
+  const { name } = file;
+  if (/\.jsonl(\.gz)?$/.test(name)) return () => readJsonLines(text);
   const columns = columnsOf(schema);
-  const grid = delimitedGrid(text, /\.tsv(\.gz)?$/.test(path) ? '\t' : ',');
   const closed = schema.additionalProperties === false;
+  if (name.endsWith('.parquet')) {
+    const rawRows = await parquetRows(file, (names) => locateExactly(name, names, columns, closed));
+    return typed(rawRows, columns, (cell) => cell);
+  }
+  const grid = delimitedGrid(text, /\.tsv(\.gz)?$/.test(name) ? '\t' : ',');
   const header = await requireHeader({ name, grid, columns, closed });
   return typed(() => readGrid(name, header, true), columns, readExactCell);
 }
@@ -57,6 +67,14 @@ async function openAsSaved(
   const format = detectFormat(file.name, text.head);
   if (format === 'jsonl') {
     return typed(await jsonRows(file, text, columns), columns, savedCellReader('.'));
+  }
+  if (format === 'parquet') {
+    const rawRows = await parquetRows(file, (names) => {
+      if (missingColumns(names, columns).length > 0)
+        throw missingColumnsError(file.name, names, columns);
+      return locate(file.name, names, columns, foldName);
+    });
+    return typed(rawRows, columns, savedCellReader('.'));
   }
   const rawRows = await gridRows(file, text, columns, format === 'xlsx');
   return typed(rawRows, columns, savedCellReader(await decimalMarkIn(rawRows(), columns)));
@@ -74,6 +92,12 @@ async function jsonRows({ name }: TableFile, text: Text, columns: Column[]): Pro
   // With no keys at all, the rows' own faults say more.
   if (keys.size === 0) return rawRows;
   throw missingColumnsError(name, [...keys], columns);
+}
+
+async function parquetRows(file: TableFile, find: (names: string[]) => number[]): Promise<RawRows> {
+  const parquet = await (await import('./read-parquet')).openParquet(file);
+  const wanted = find(parquet.names).map((position) => parquet.names[position]);
+  return () => parquet.rows(wanted);
 }
 
 async function gridRows(

@@ -27,7 +27,7 @@ export function savedCellReader(mark: DecimalMark | undefined): CellReader {
         `${column.name} holds the date ${cell.toISOString().slice(0, 10)}; the spreadsheet probably converted it, so format the column as text and enter it again`,
       );
     }
-    if (cell === null || cell === undefined) return null;
+    if (cell === null || cell === undefined || Number.isNaN(cell)) return null;
     if (typeof cell === 'boolean' || typeof cell === 'number') {
       return column.type === 'string' ? String(cell) : cell;
     }

@@ -1,7 +1,8 @@
 import { InputError, quote } from '@benchmint/errors';
 import { type Column, foldName } from './columns';
-import { findHeader, missingColumnsError, namesIn, NoHeaderError } from './find-header';
+import { findHeader, missingColumnsError, namesIn } from './find-header';
 import { type Grid, type GridRow, isBlank, rowsOf } from './grid';
+import { locate, locateExactly } from './locate-columns';
 import type { Fault } from './table';
 import type { RawRow } from './type-row';
 
@@ -55,39 +56,13 @@ export async function requireHeader(params: {
     const place = `${name}, line 1`;
     if (row.stop) throw new InputError(`${place}: ${row.stop}.`);
     const names = row.cells.map(String);
-    const missing = columns.filter((column) => column.required && !names.includes(column.name));
-    if (missing.length > 0) {
-      const listed = missing.map((column) => column.name).join(', ');
-      throw new NoHeaderError(`${place}: the header has no column ${listed}.`);
-    }
-    const extra = names.find((found) => !columns.some((column) => column.name === found));
-    if (params.closed && extra !== undefined) {
-      throw new InputError(`${place}: the column ${quote(extra)} is not in the schema.`);
-    }
-    return { grid, row, positions: locate(place, names, columns, (text) => text) };
+    return { grid, row, positions: locateExactly(place, names, columns, params.closed) };
   }
   throw emptyFile(name);
 }
 
 export function emptyFile(name: string): InputError {
   return new InputError(`${name}: the file is empty. Export the table again.`);
-}
-
-export function locate(
-  place: string,
-  names: readonly string[],
-  columns: readonly Column[],
-  fold: (name: string) => string,
-): number[] {
-  const folded = names.map(fold);
-  return columns.map(({ name }) => {
-    const first = folded.indexOf(fold(name));
-    const last = folded.lastIndexOf(fold(name));
-    if (first === last) return first;
-    throw new InputError(
-      `${place}: ${quote(names[first])} (column ${first + 1}) and ${quote(names[last])} (column ${last + 1}) could each be ${name}. Remove or rename one.`,
-    );
-  });
 }
 
 /** The rows below the header, less those that hold no data. */

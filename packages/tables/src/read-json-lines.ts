@@ -1,6 +1,6 @@
 import { type Column, foldName } from './columns';
 import type { Text } from './open-text';
-import { locate } from './read-grid';
+import { locate } from './locate-columns';
 import { parseStrictJson } from './strict-json';
 import type { Row, Values } from './table';
 import type { RawRow } from './type-row';

@@ -10,11 +10,11 @@ export async function run(
   const kind = chooseKind(KINDS, kindName);
   const loaded = flags.recipe === undefined ? undefined : await loadRecipe(flags.recipe, [kind]);
   await printFindings(flags, async (report) => {
+    const files = [...new Set(paths)].map((path) => ({ path, name: path, sheet: flags.sheet }));
     await auditFiles({
       kind,
-      paths,
+      files,
       parameters: loaded?.recipe.parameters,
-      sheet: flags.sheet,
       report,
     });
     return paths.join(', ');

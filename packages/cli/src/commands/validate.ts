@@ -1,11 +1,13 @@
-import { validateRelease } from '@benchmint/release';
+import { openRelease, validateRelease } from '@benchmint/release';
 import { describeRelease } from '../describe-release';
 import { KINDS } from '../kinds';
 import { printFindings, type ReportFlags } from '../print-findings';
+import { type PullFlags, pullOptions } from '../pull-options';
 
-export async function run(dir: string, flags: ReportFlags): Promise<void> {
+export async function run(address: string, flags: ReportFlags & PullFlags): Promise<void> {
+  const folder = await openRelease(address, pullOptions(flags));
   await printFindings(flags, async (report) => {
-    const manifest = await validateRelease({ dir, kinds: KINDS, report });
-    return manifest ? describeRelease(manifest) : dir;
+    const manifest = await validateRelease({ folder, kinds: KINDS, report });
+    return manifest ? describeRelease(manifest) : folder.name;
   });
 }

@@ -25,9 +25,11 @@ async function checkRelease(
   const named = (path: string, role: string): CheckedTable | undefined =>
     tables.find((table) => table.name === path && table.role === role);
   const made = new Set<string>();
+  const [firstSubstrate = ''] = [...listed].find(([, role]) => role === 'substrate') ?? [];
+  const configFormat = /\.(jsonl|parquet)$/.exec(firstSubstrate)?.[1] ?? 'csv';
 
   for (const { name } of parameters.substrates) {
-    const paths = releasePaths(name);
+    const paths = releasePaths(name, configFormat);
     const substrate = named(paths.substrate, 'substrate') as CheckedTable<Edge> | undefined;
     const panels = named(paths.panels, 'panels') as CheckedTable<Panel> | undefined;
     const value = documents.get(paths.baselines);
@@ -66,7 +68,7 @@ async function checkRelease(
   }
 
   for (const [path, role] of listed) {
-    if (made.has(path) || !(role in releasePaths(''))) continue;
+    if (made.has(path) || !(role in releasePaths('', ''))) continue;
     const message = `${path} is listed, but belongs to no substrate in the parameters`;
     report.add({ check: 'manifest-invalid', severity: 'error', file: MANIFEST, message });
   }

@@ -53,6 +53,7 @@ async function writeContents(
   const output = stageRelease(dir, kind, withdrawals);
   const sections = await kind.build({
     parameters: recipe.parameters,
+    configFormat: recipe.format ?? 'csv',
     output,
     source(name) {
       const source = pulled.find((candidate) => candidate.name === name);

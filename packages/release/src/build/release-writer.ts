@@ -6,15 +6,13 @@ import {
   openTable,
   REPEAT_REASON,
   requireValidRows,
-  rowFormatter,
+  encodeTable,
   type Table,
 } from '@benchmint/tables';
 import { join } from 'node:path';
 import { type Kind, type OutputFile, type ReleaseWriter, type Role, roleOf } from '../kind';
 import type { Withdrawals } from './withdrawals';
 import { fileWriter } from './write-files';
-
-const ROWS_PER_WRITE = 200;
 
 /** The kind's writer, with what only the build itself needs. */
 export interface StagedRelease extends ReleaseWriter {
@@ -39,18 +37,14 @@ export function stageRelease(dir: string, kind: Kind, withdrawals: Withdrawals):
     rows: AsyncIterable<object> | Iterable<object>,
   ): Promise<number> {
     const { schema, schemaPath } = requireRole(file);
-    const formatter = rowFormatter(file.path.endsWith('.csv') ? 'csv' : 'jsonl', schema);
     let count = 0;
-    async function* chunks(): AsyncGenerator<string> {
-      yield formatter.header;
-      const batch: object[] = [];
+    async function* counted(): AsyncGenerator<object> {
       for await (const row of rows) {
         count += 1;
-        if (batch.push(row) === ROWS_PER_WRITE) yield formatter.format(batch.splice(0));
+        yield row;
       }
-      yield formatter.format(batch);
     }
-    const written = await write(file.path, chunks());
+    const written = await write(file.path, encodeTable(file.path, schema, counted()));
     files.push({ ...file, ...written, rows: count, schema: schemaPath });
     return count;
   }

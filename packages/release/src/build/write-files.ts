@@ -9,7 +9,10 @@ export type Written = Pick<ManifestFile, 'bytes' | 'sha256'>;
 /** Writes each file of a release once, hashing it on the way. */
 export function fileWriter(
   dir: string,
-): (path: string, chunks: AsyncIterable<string> | Iterable<string>) => Promise<Written> {
+): (
+  path: string,
+  chunks: AsyncIterable<string | Uint8Array> | Iterable<string>,
+) => Promise<Written> {
   const taken = new Set<string>();
   return async (path, chunks) => {
     // Letter case does not tell files apart on every system.

@@ -1,15 +1,15 @@
 import { messageOf } from '@benchmint/errors';
+import { frontMatterOf } from '@benchmint/hub';
 import { type CardMetadata, cardMetadataSchema } from '@benchmint/schemas';
 import { compileSchema } from '@benchmint/tables';
+import picomatch from 'picomatch';
 import { parse } from 'yaml';
-
-const FRONT_MATTER = /^\ufeff?\s*---[ \t]*\r?\n([\s\S]*?)\r?\n---[ \t]*(\r?\n|$)/;
 
 export type CardConfig = NonNullable<CardMetadata['configs']>[number];
 
 /** A card's YAML, or why the Hub's loader could not use it. */
 export function readCardMetadata(card: string): CardMetadata | { problem: string } {
-  const yaml = FRONT_MATTER.exec(card)?.[1];
+  const yaml = frontMatterOf(card);
   if (yaml === undefined) return { problem: 'it does not start with YAML between two "---" lines' };
   let value: unknown;
   try {
@@ -23,7 +23,33 @@ export function readCardMetadata(card: string): CardMetadata | { problem: string
   return { license, configs, dataset_info };
 }
 
-/** The globs of a config, in any of the three ways that the Hub lets a card write them. */
-export function globsOf({ data_files }: CardConfig): string[] {
-  return [data_files].flat().flatMap((item) => (typeof item === 'string' ? item : item.path));
+/** A config's files, in any of the three ways that the Hub lets a card write them. */
+export function groupBySplit({ data_files }: CardConfig): { split: string; globs: string[] }[] {
+  const items = [data_files].flat();
+  const bare = items.filter((item) => typeof item === 'string');
+  return [
+    ...(bare.length > 0 ? [{ split: 'train', globs: bare }] : []),
+    ...items
+      .filter((item) => typeof item !== 'string')
+      .map(({ split, path }) => ({ split, globs: [path].flat() })),
+  ];
+}
+
+export function globsOf(config: CardConfig): string[] {
+  return groupBySplit(config).flatMap(({ globs }) => globs);
+}
+
+/** The paths that a glob of a card names. The Hub's globs have no braces or negation. */
+export function matchGlob(glob: string, paths: readonly string[]): string[] {
+  const matches = picomatch(glob, { nobrace: true, noextglob: true, nonegate: true });
+  return paths.filter((path) => matches(path));
+}
+
+export function infoOf(
+  card: CardMetadata,
+  config: CardConfig,
+): Extract<CardMetadata['dataset_info'], { config_name?: string }> | undefined {
+  return [card.dataset_info ?? []]
+    .flat()
+    .find(({ config_name = 'default' }) => config_name === config.config_name);
 }

@@ -8,18 +8,17 @@ import { type ScreenedTable, screenTable } from './screen-table';
 /** Runs a kind's checks on bare files, read as users save them. */
 export async function auditFiles(params: {
   kind: Kind;
-  paths: readonly string[];
+  files: readonly { path: string; name: string; sheet?: string | undefined }[];
   parameters?: unknown;
-  sheet?: string | undefined;
   report: Reporter;
 }): Promise<void> {
-  const { kind, parameters, sheet, report } = params;
+  const { kind, parameters, report } = params;
   const tables: ScreenedTable[] = [];
-  for (const path of new Set(params.paths)) {
-    const { roleName, role, table } = await recogniseTable({ path, sheet }, [kind]);
+  for (const file of params.files) {
+    const { roleName, role, table } = await recogniseTable(file, [kind]);
     tables.push(
       screenTable({
-        ...{ name: path, role: roleName, key: role.key ?? [], report },
+        ...{ name: file.name, role: roleName, key: role.key ?? [], report },
         open: () => Promise.resolve(table),
         checks: [compileSchema(role.schema, { removeAdditional: true })],
       }),

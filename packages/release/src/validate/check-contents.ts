@@ -4,7 +4,8 @@ import { compileSchema, openTable, type SchemaCheck } from '@benchmint/tables';
 import { fileError, fileWarning, type Reporter } from '../findings';
 import { type Kind, type Role, roleOf } from '../kind';
 import { MANIFEST_PATH } from '../layout';
-import { type FoundFile, readDocument } from './release-folder';
+import { readDocument } from '../folder/read-files';
+import type { FoundFile } from '../folder/release-folder';
 import { runKindChecks } from './run-kind-checks';
 import { type ScreenedTable, screenTable } from './screen-table';
 import { compileShipped, sameRules, type ShippedSchema } from './shipped-schema';
@@ -28,10 +29,15 @@ export async function checkContents(release: OpenRelease): Promise<void> {
     if (entry.role === 'schema' || entry.role === 'card') continue;
     const { path } = entry;
     const role = roleOf(kind, entry.role);
+    if (!role) {
+      const reason = `only its size and hash are checked, since the role ${quote(entry.role)} is not known`;
+      report.skip({ check: 'schema-violation', file: path, reason });
+      continue;
+    }
     const problem = findEntryProblem(entry, role, manifest);
     if (problem) report.add(fileError('manifest-invalid', MANIFEST_PATH, `${path} ${problem}`));
     const file = found.get(path);
-    if (!file || !role) {
+    if (!file) {
       report.skip({ check: 'schema-violation', file: path, reason: 'the file could not be read' });
       continue;
     }
@@ -75,13 +81,7 @@ async function readSchemas({
   return schemas;
 }
 
-function findEntryProblem(
-  entry: ManifestFile,
-  role: Role | undefined,
-  manifest: Manifest,
-): string | undefined {
-  if (!role)
-    return `has the role ${quote(entry.role)}, which a ${manifest.kind} release does not have`;
+function findEntryProblem(entry: ManifestFile, role: Role, manifest: Manifest): string | undefined {
   if (role.key && entry.rows === undefined) return 'has no row count';
   if (role.imported && entry.config === undefined) return 'has no config';
   return manifest.files.some((file) => file.role === 'schema' && file.path === entry.schema)

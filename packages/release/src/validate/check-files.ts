@@ -1,14 +1,10 @@
 import { quote } from '@benchmint/errors';
 import type { Manifest, ManifestFile } from '@benchmint/schemas';
 import { digestFile } from '@benchmint/sources';
-import { basename, dirname, resolve } from 'node:path';
 import { fileError, fileWarning, type Reporter } from '../findings';
-import { listFiles, MANIFEST_PATH } from '../layout';
-import { describeReadError, findFile, type FoundFile } from './release-folder';
-
-/** What git and the Hub's clients add to a copy of a release. `.git` is a file in a worktree. */
-const TOOL_FOLDERS = ['.git', '.cache'];
-const TOOL_FILES = ['.git', '.gitattributes'];
+import { MANIFEST_PATH } from '../layout';
+import { describeReadError, findFile } from '../folder/read-files';
+import type { FoundFile, ReleaseFolder } from '../folder/release-folder';
 
 /** A file that the build copied byte for byte can be held to its source, whatever its own hash says. */
 export function checkCopies({ files, sources }: Manifest, report: Reporter): void {
@@ -22,7 +18,7 @@ export function checkCopies({ files, sources }: Manifest, report: Reporter): voi
 
 /** Holds the folder to the manifest's list, and returns the listed files that are there to read. */
 export async function checkFiles(
-  dir: string,
+  folder: ReleaseFolder,
   listed: readonly ManifestFile[],
   report: Reporter,
 ): Promise<Map<string, FoundFile>> {
@@ -34,14 +30,12 @@ export async function checkFiles(
       continue;
     }
     expected.add(entry.path);
-    const file = await findFile(dir, entry.path, report);
+    const file = await findFile(folder, entry.path, report);
     if (file && (await checkBytes(file, entry, report))) found.set(entry.path, file);
   }
 
-  const isToolFolder = (path: string): boolean =>
-    TOOL_FOLDERS.includes(basename(path)) && dirname(resolve(path)) === resolve(dir);
-  for (const path of await listFiles(dir, isToolFolder)) {
-    if (expected.has(path) || TOOL_FILES.includes(path)) continue;
+  for (const path of await folder.list()) {
+    if (expected.has(path)) continue;
     report.add(
       fileWarning('extra-file', path, 'the manifest does not list it, so it was not checked'),
     );

@@ -1,4 +1,6 @@
+import { InputError } from '@benchmint/errors';
 import { NoHeaderError, openTable, type Table } from '@benchmint/tables';
+import { fileError, type Reporter } from '../findings';
 import type { Kind, Role } from '../kind';
 
 export interface Recognised {
@@ -25,4 +27,23 @@ export async function recogniseTable(
     }
   }
   throw complaints[0];
+}
+
+/** The same, for a file among others: one that no kind knows is reported as skipped. */
+export function tryToRecognise(
+  file: { path: string; name: string },
+  kinds: readonly Kind[],
+  report: Reporter,
+): Promise<Recognised | undefined> {
+  return recogniseTable(file, kinds).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+    if (error instanceof NoHeaderError)
+      report.skip({
+        check: 'science',
+        file: file.name,
+        reason: `no kind recognises its columns: ${error.message}`,
+      });
+    else report.add(fileError('unreadable-file', file.name, error.message));
+    return undefined;
+  });
 }

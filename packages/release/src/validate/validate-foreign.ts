@@ -1,24 +1,20 @@
-import { InputError } from '@benchmint/errors';
 import type { ForeignManifest } from '@benchmint/schemas';
-import { compileSchema, openTable } from '@benchmint/tables';
-import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { compileSchema, isTableName, openTable } from '@benchmint/tables';
 import { fileError, fileWarning, type Reporter } from '../findings';
 import type { Kind } from '../kind';
 import { MANIFEST_PATH } from '../layout';
 import { leavesFolder } from '../safe-path';
-import { recogniseTable } from './recognise-table';
-import { findFile, type FoundFile, readDocument } from './release-folder';
+import { tryToRecognise } from './recognise-table';
+import { findFile, readDocument } from '../folder/read-files';
+import type { FoundFile, ReleaseFolder } from '../folder/release-folder';
 import { runKindChecks } from './run-kind-checks';
 import { type ScreenedTable, screenTable } from './screen-table';
 import { compileShipped, type ShippedSchema } from './shipped-schema';
 
-const TABLE_EXTENSION = /\.(csv|tsv|jsonl)(\.gz)?$/;
-
 type Artifact = ForeignManifest['data_artifacts'][number];
 
 interface Repository {
-  dir: string;
+  folder: ReleaseFolder;
   manifest: ForeignManifest;
   kinds: readonly Kind[];
   report: Reporter;
@@ -39,7 +35,7 @@ export async function validateForeign(repository: Repository): Promise<void> {
   for (const artifact of manifest.data_artifacts) {
     const file = await findArtifact(artifact, repository);
     if (!file) continue;
-    if (TABLE_EXTENSION.test(file.path)) {
+    if (isTableName(file.path)) {
       opened.push(
         await openArtifact(file, artifact, schemas.get(artifact.schema ?? ''), repository),
       );
@@ -47,7 +43,7 @@ export async function validateForeign(repository: Repository): Promise<void> {
       report.skip({
         check: 'schema-violation',
         file: file.path,
-        reason: 'it is not CSV, TSV or JSON Lines',
+        reason: 'it is not CSV, TSV, JSON Lines or Parquet',
       });
     }
   }
@@ -68,7 +64,7 @@ export async function validateForeign(repository: Repository): Promise<void> {
 }
 
 async function readSchemas({
-  dir,
+  folder,
   manifest,
   report,
 }: Repository): Promise<Map<string, ShippedSchema>> {
@@ -78,7 +74,7 @@ async function readSchemas({
   ]);
   const schemas = new Map<string, ShippedSchema>();
   for (const path of paths) {
-    const file = await findFile(dir, path, report);
+    const file = await findFile(folder, path, report);
     const value = file && (await readDocument(file, report));
     const shipped = value === undefined ? undefined : compileShipped(path, value, report);
     if (shipped) schemas.set(path, shipped);
@@ -88,9 +84,9 @@ async function readSchemas({
 
 async function findArtifact(
   artifact: Artifact,
-  { dir, report }: Repository,
+  { folder, report }: Repository,
 ): Promise<FoundFile | undefined> {
-  if (artifact.path !== undefined) return findFile(dir, artifact.path, report);
+  if (artifact.path !== undefined) return findFile(folder, artifact.path, report);
   const path = artifact.external_path;
   if (path === undefined) {
     report.add(
@@ -102,7 +98,7 @@ async function findArtifact(
     );
     return undefined;
   }
-  if (leavesFolder(path) || existsSync(join(dir, path))) return findFile(dir, path, report);
+  if (leavesFolder(path) || folder.has(path)) return findFile(folder, path, report);
   const home = artifact.external_home ?? 'another place';
   report.add(
     fileWarning('external-artifact-absent', path, `it is kept at ${home}, and was not checked`),
@@ -116,15 +112,7 @@ async function openArtifact(
   shipped: ShippedSchema | undefined,
   { kinds, report }: Repository,
 ): Promise<{ kind: Kind | undefined; table: ScreenedTable }> {
-  const known = await recogniseTable({ path, name }, kinds).catch((error: unknown) => {
-    if (!(error instanceof InputError)) throw error;
-    report.skip({
-      check: 'science',
-      file: name,
-      reason: `no kind recognises it: ${error.message}`,
-    });
-    return undefined;
-  });
+  const known = await tryToRecognise({ path, name }, kinds, report);
   if (!known && !shipped)
     report.skip({ check: 'schema-violation', file: name, reason: 'it has no schema' });
   const schemas = [shipped?.schema ?? {}, known?.role.schema ?? {}];

@@ -1,0 +1,124 @@
+import { BenchmintError, errorCode, messageOf, RunError } from '@benchmint/errors';
+import { setTimeout as sleep } from 'node:timers/promises';
+import retry from 'p-retry';
+import { explainRefusal, HubRefusal } from './refusal';
+import { isSecure } from './secure-url';
+import type { HubSettings } from './settings';
+import { streamingBody } from './streaming-body';
+
+/** The Hub counts requests in windows of five minutes. */
+const MAX_WAIT_SECONDS = 310;
+
+export interface DatasetOptions {
+  repo: string;
+  settings: HubSettings;
+  fetch: typeof fetch;
+  retries: number;
+  firstWaitMs: number;
+  note: (message: string) => void;
+}
+
+/** One dataset repository, and the way to reach it. */
+export interface Dataset {
+  repo: string;
+  settings: HubSettings;
+  /** One try. It throws a HubRefusal for anything but success. */
+  request(url: string, init?: RequestInit, onSent?: (bytes: number) => void): Promise<Response>;
+  /** Runs the work again after a 429, a 5xx or a broken connection. */
+  persist<Result>(work: () => Promise<Result>): Promise<Result>;
+  /** What every call of @huggingface/hub takes. */
+  client: {
+    repo: { type: 'dataset'; name: string };
+    hubUrl: string;
+    accessToken: string | undefined;
+    fetch: typeof fetch;
+  };
+}
+
+export function connectDataset(options: DatasetOptions): Dataset {
+  const { repo, settings } = options;
+  const hubOrigin = new URL(settings.endpoint).origin;
+
+  const request: Dataset['request'] = async (address, init = {}, onSent) => {
+    const url = new URL(address);
+    const atHub = url.origin === hubOrigin;
+    if (!isSecure(url))
+      throw new HubRefusal(`The Hub sent us to ${url.origin}, which is not https.`, 400);
+    // The client would send the token to any address that a reply names. fetch drops it on redirects.
+    const headers = new Headers(init.headers);
+    headers.delete('authorization');
+    if (atHub && settings.token !== undefined && init.method !== 'PUT')
+      headers.set('authorization', `Bearer ${settings.token}`);
+    const body = init.body instanceof Blob ? streamingBody(init.body, headers, onSent) : {};
+    const response = await options
+      .fetch(url, { ...init, ...body, headers: [...headers] })
+      .catch((error: unknown) => {
+        throw brokenConnection(url.origin, error);
+      });
+    if (response.ok) return response;
+    const { status } = response;
+    const error = await errorIn(response);
+    // A storage address holds its signature, so only its origin is shown.
+    if (!atHub)
+      throw new HubRefusal(`The Hub's storage at ${url.origin} answered ${status}.`, status);
+    throw explainRefusal(
+      { status, error, header: (name) => response.headers.get(name) ?? undefined },
+      repo,
+      settings,
+    );
+  };
+
+  function persist<Result>(work: () => Promise<Result>): Promise<Result> {
+    const attempt = (): Promise<Result> =>
+      work().catch((error: unknown) => {
+        throw error instanceof BenchmintError || errorCode(error)
+          ? error
+          : brokenConnection(hubOrigin, error);
+      });
+    return retry(attempt, {
+      retries: options.retries,
+      minTimeout: options.firstWaitMs,
+      async shouldRetry({ error }) {
+        if (!(
+          error instanceof HubRefusal &&
+          error.transient &&
+          error.waitSeconds <= MAX_WAIT_SECONDS
+        ))
+          return false;
+        options.note(
+          `${error.message} Trying again${error.waitSeconds > 0 ? ` in ${error.waitSeconds} s` : ''}.`,
+        );
+        await sleep(error.waitSeconds * 1000);
+        return true;
+      },
+    }).catch((error: unknown) => {
+      if (!(error instanceof HubRefusal && error.transient)) throw error;
+      // No longer a HubRefusal, so that work which wraps this does not retry it all again.
+      throw new RunError(
+        `${error.message} Run again ${error.waitSeconds > 0 ? `in ${error.waitSeconds} s` : 'later'}.`,
+      );
+    });
+  }
+
+  const client = {
+    repo: { type: 'dataset', name: repo },
+    hubUrl: settings.endpoint,
+    accessToken: settings.token,
+    fetch: (url, init) => request(url as string, init),
+  } satisfies Dataset['client'];
+  return { repo, settings, request, persist, client };
+}
+
+async function errorIn(response: Response): Promise<string | undefined> {
+  const body = (await response.json().catch(() => undefined)) as
+    { error?: unknown } | null | undefined;
+  return typeof body?.error === 'string' ? body.error : undefined;
+}
+
+function brokenConnection(origin: string, error: unknown): HubRefusal {
+  const cause = (error as { cause?: unknown } | undefined)?.cause ?? error;
+  return new HubRefusal(
+    `No usable answer from ${origin} (${errorCode(cause) ?? messageOf(cause)}). Check your connection and HF_ENDPOINT.`,
+    0,
+  );
+}

@@ -1,0 +1,5 @@
+export { formatHubAddress, type HubFile, isRepoName, parseHubAddress, resolveUrl } from './address';
+export { explainRefusal, HubRefusal } from './refusal';
+export { type HubSettings, readHubSettings, requireToken } from './settings';
+export { isSecure } from './secure-url';
+export { frontMatterOf } from './front-matter';

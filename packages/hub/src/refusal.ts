@@ -1,0 +1,78 @@
+import { RunError } from '@benchmint/errors';
+import { STATUS_CODES } from 'node:http';
+import type { HubSettings } from './settings';
+
+/** A request that the Hub refused, or that did not get through (status 0). */
+export class HubRefusal extends RunError {
+  constructor(
+    message: string,
+    readonly status: number,
+    /** The Hub's `X-Error-Code`. */
+    readonly reason: string | undefined = undefined,
+    readonly waitSeconds: number = 0,
+  ) {
+    super(message);
+  }
+
+  /** 412 is a commit on a stale parent, which can be planned again. */
+  get transient(): boolean {
+    return [0, 408, 412, 429].includes(this.status) || this.status >= 500;
+  }
+}
+
+export interface HubReply {
+  status: number;
+  header(name: string): string | undefined;
+  /** What the body gave as the error, if it was read. */
+  error?: string | undefined;
+}
+
+const BAD_TOKEN = 'Invalid credentials in Authorization header';
+
+export function explainRefusal(reply: HubReply, repo: string, settings: HubSettings): HubRefusal {
+  const { status } = reply;
+  const raw = reply.error ?? reply.header('x-error-message') ?? STATUS_CODES[status] ?? '';
+  const said = (settings.token ? raw.replaceAll(settings.token, 'REDACTED') : raw).slice(0, 500);
+  // As in the Python client, a 401 that does not blame the token means a repository we may not see.
+  const reason = said.includes(BAD_TOKEN)
+    ? 'BadToken'
+    : (reply.header('x-error-code') ?? (status === 401 ? 'RepoNotFound' : undefined));
+  const wait =
+    reply.header('retry-after') ?? /\br=0;\s*t=(\d+)/.exec(reply.header('ratelimit') ?? '')?.[1];
+  const message =
+    adviceFor(reason, repo, settings) ??
+    (status === 403
+      ? `The token in ${settings.tokenPlace} has no right to do this in ${repo} (${said}). Give it write access to that repository, or choose another.`
+      : `The Hub answered ${status} for ${repo} (${said}).`);
+  return new HubRefusal(message, status, reason, Number(wait) || 0);
+}
+
+function adviceFor(
+  reason: string | undefined,
+  repo: string,
+  { endpoint, token, tokenPlace }: HubSettings,
+): string | undefined {
+  switch (reason) {
+    case 'BadToken':
+      return `The Hub does not accept the token in ${tokenPlace}: it is wrong, expired or revoked. Make a new one at ${endpoint}/settings/tokens.`;
+    case 'GatedRepo':
+      return token === undefined
+        ? `${repo} is gated. Ask for access on its Hub page, then set HF_TOKEN.`
+        : `${repo} is gated, and the token in ${tokenPlace} has not been granted access. Ask for it on the repository's Hub page.`;
+    case 'RepoNotFound':
+      return token === undefined
+        ? `${repo} is private or does not exist. Check the name; if it is private, set HF_TOKEN.`
+        : `${repo} does not exist, or is private and the token in ${tokenPlace} may not see it. Check the name and the token's access.`;
+    case 'RevisionNotFound':
+      return `${repo} has no such branch, tag or commit. Check the revision; a version's tag looks like v1.0.0.`;
+    case 'EntryNotFound':
+      return `${repo} has no such file at that revision. Check the path.`;
+    default:
+      return undefined;
+  }
+}
+
+/** For `catch`: passes on every failure but the Hub's answer that the thing exists already. */
+export function unlessItExists(error: unknown): void {
+  if (!(error instanceof HubRefusal && error.status === 409)) throw error;
+}

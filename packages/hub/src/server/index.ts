@@ -1,0 +1,2 @@
+export { createHubHandler, serveHub } from './serve';
+export type { HubOptions } from './exchange';

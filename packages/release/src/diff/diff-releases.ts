@@ -1,0 +1,165 @@
+import { InputError } from '@benchmint/errors';
+import type { Manifest, ManifestFile } from '@benchmint/schemas';
+import { digestFile } from '@benchmint/sources';
+import { openTable, type Schema, type Table } from '@benchmint/tables';
+import { requireDocument, requireFile, requireManifest } from '../folder/require-files';
+import type { ReleaseFolder } from '../folder/release-folder';
+import { chooseKind, type Kind, type Role, roleOf } from '../kind';
+import { MANIFEST_PATH } from '../layout';
+import { diffRows, type RowDiff } from './diff-table';
+import { diffValues, type ValueChange } from './diff-values';
+import { judgeVersion, type VersionAdvice } from './judge-version';
+
+export interface TableDiff extends RowDiff {
+  file: string;
+  /** For `changed`, in how many rows. */
+  columns: { added: string[]; removed: string[]; changed: Record<string, number> };
+  flippedLabels: { column: string; from: unknown; to: unknown; rows: number }[];
+}
+
+export interface Changes {
+  files: { path: string; role: string; change: 'added' | 'removed' | 'changed' }[];
+  /** Those that both releases have, and whose bytes differ. */
+  tables: TableDiff[];
+  sources: ValueChange[];
+  parameters: ValueChange[];
+}
+
+export interface ReleaseDiff extends Changes, VersionAdvice {
+  from: Pick<Manifest, 'name' | 'version'>;
+  to: Pick<Manifest, 'name' | 'version'>;
+}
+
+interface Side {
+  folder: ReleaseFolder;
+  manifest: Manifest;
+}
+
+export async function diffReleases(
+  from: ReleaseFolder,
+  to: ReleaseFolder,
+  kinds: readonly Kind[],
+): Promise<ReleaseDiff> {
+  const older = { folder: from, manifest: await requireManifest(from) };
+  const newer = { folder: to, manifest: await requireManifest(to) };
+  if (older.manifest.kind !== newer.manifest.kind) {
+    throw new InputError(
+      `${from.name} and ${to.name} are of different kinds, so their rows cannot be compared.`,
+    );
+  }
+  const kind = chooseKind(kinds, newer.manifest.kind);
+  const files = await diffFiles(older, newer);
+
+  const tables: TableDiff[] = [];
+  for (const file of newer.manifest.files.filter(({ path }) =>
+    files.some((changed) => changed.path === path),
+  )) {
+    const role = roleOf(kind, file.role);
+    // Less the extension, so that a table is still itself in another format.
+    const stem = ({ path }: ManifestFile): string => path.replace(/\.\w+$/, '');
+    const before = older.manifest.files.find(
+      (other) => other.role === file.role && stem(other) === stem(file),
+    );
+    if (role?.key && before)
+      tables.push(
+        await diffTable(
+          await open(older, before, role),
+          await open(newer, file, role),
+          file.path,
+          role,
+        ),
+      );
+  }
+
+  const sourcesOf = ({ manifest }: Side): object =>
+    Object.fromEntries(manifest.sources.map(({ name, ...source }) => [name, source]));
+  const changes = {
+    files,
+    tables,
+    sources: diffValues(sourcesOf(older), sourcesOf(newer)),
+    parameters: diffValues(older.manifest.parameters, newer.manifest.parameters),
+  };
+  const named = ({ manifest: { name, version } }: Side): ReleaseDiff['from'] => ({ name, version });
+  return {
+    from: named(older),
+    to: named(newer),
+    ...judgeVersion(changes, older.manifest.version),
+    ...changes,
+  };
+}
+
+// By the files themselves: a manifest's hashes say nothing of a file that was edited afterwards.
+async function diffFiles(older: Side, newer: Side): Promise<Changes['files']> {
+  const hashOf = async ({ folder }: Side, path: string): Promise<string> =>
+    folder.statedHash(path) ??
+    (await digestFile((await requireFile(folder, path)).fullPath)).sha256;
+  const rolesOf = ({ manifest }: Side): Map<string, string> =>
+    new Map([
+      ...manifest.files.map(({ path, role }) => [path, role] as const),
+      [MANIFEST_PATH, 'manifest'],
+    ]);
+  const [before, after] = [rolesOf(older), rolesOf(newer)];
+  const files: Changes['files'] = [];
+  for (const [path, role] of new Map([...before, ...after])) {
+    if (!before.has(path) || !after.has(path))
+      files.push({ path, role, change: after.has(path) ? 'added' : 'removed' });
+    else if ((await hashOf(older, path)) !== (await hashOf(newer, path)))
+      files.push({ path, role, change: 'changed' });
+  }
+  return files;
+}
+
+interface OpenTable {
+  table: Table;
+  columns: string[];
+}
+
+// By the schema that it shipped with, since another benchmint may have given it other columns.
+async function open({ folder }: Side, file: ManifestFile, role: Role): Promise<OpenTable> {
+  const shipped =
+    file.schema === undefined
+      ? undefined
+      : ((await requireDocument(folder, file.schema)) as Schema | null);
+  const schema = shipped?.properties ? shipped : role.schema;
+  const { fullPath } = await requireFile(folder, file.path);
+  const table = await openTable({
+    path: fullPath,
+    name: `${folder.name}, ${file.path}`,
+    schema,
+    exact: true,
+  });
+  return { table, columns: Object.keys(schema.properties ?? {}) };
+}
+
+async function diffTable(
+  from: OpenTable,
+  to: OpenTable,
+  file: string,
+  { key = [], labels = [] }: Role,
+): Promise<TableDiff> {
+  const shared = to.columns.filter((column) => from.columns.includes(column));
+  const rows = await diffRows({ from: from.table, to: to.table, key, columns: shared });
+  const changed: Record<string, number> = {};
+  const flips = new Map<string, TableDiff['flippedLabels'][number]>();
+  for (const { columns } of rows.changed) {
+    for (const [column, values] of Object.entries(columns)) {
+      changed[column] = (changed[column] ?? 0) + 1;
+      if (!labels.includes(column)) continue;
+      const id = JSON.stringify([column, values]);
+      flips.set(id, {
+        column,
+        from: values.from,
+        to: values.to,
+        rows: (flips.get(id)?.rows ?? 0) + 1,
+      });
+    }
+  }
+  const unshared = ({ columns }: OpenTable): string[] =>
+    columns.filter((column) => !shared.includes(column));
+  return {
+    file,
+    ...rows,
+    columns: { added: unshared(to), removed: unshared(from), changed },
+    flippedLabels: [...flips.values()],
+  };
+}

@@ -1,0 +1,122 @@
+import { InputError, quote, RunError } from '@benchmint/errors';
+import { HubRefusal, isRepoName } from '@benchmint/hub';
+import { createDataset, createTag, listTags, requireWriteAccess } from '@benchmint/hub/client';
+import { type NetworkOptions, withDefaults } from '@benchmint/sources';
+import { openDataset } from '@benchmint/sources/hub';
+import { type HubFolder, openHubFolder } from '../folder/hub-folder';
+import type { Kind } from '../kind';
+import { approveRelease } from './approve-release';
+import { landCommit, planOnHead } from './land-commit';
+import { type CommitPlan, findDiffering, planCommit } from './plan-commit';
+import { describeChanges, type Publication } from './publication';
+import { readBack } from './read-back';
+
+export interface PublishResult {
+  status: 'published' | 'unchanged' | 'dry-run';
+  repo: string;
+  tag: string;
+  /** What the tag names; null in a dry run. */
+  commit: string | null;
+  url: string;
+  createsRepo: boolean;
+  uploads: { path: string; bytes: number }[];
+  deletions: string[];
+}
+
+/**
+ * Every step starts from what the Hub holds and nothing is kept between runs, so running again
+ * finishes an interrupted job. The tag comes last, on a commit that has been read back whole.
+ */
+export async function publishRelease(
+  params: NetworkOptions & {
+    dir: string;
+    kinds: readonly Kind[];
+    repo?: string | undefined;
+    isPrivate?: boolean | undefined;
+    dryRun?: boolean | undefined;
+  },
+): Promise<PublishResult> {
+  const { kinds, isPrivate = false, dryRun = false } = params;
+  const network = withDefaults(params);
+  const release = await approveRelease(params.dir, kinds);
+  const repo = chooseRepo(params.repo ?? release.manifest.hub?.repo);
+  const dataset = openDataset(repo, network);
+  const job: Publication = {
+    release,
+    dataset,
+    kinds,
+    network,
+    tag: `v${release.manifest.version}`,
+  };
+  const { tag } = job;
+  network.progress.note(`${params.dir} is valid, with ${release.warnings} warnings.`);
+  if (!dryRun) await requireWriteAccess(dataset);
+
+  const head = await findHead(job);
+  if (isPrivate && head?.isPrivate === false) {
+    throw new RunError(
+      `${repo} exists and is public, so --private cannot hold. Make it private on the Hub, or leave out the flag.`,
+    );
+  }
+  const result = (
+    status: PublishResult['status'],
+    commit: string | null,
+    { uploads, deletions }: CommitPlan,
+  ): PublishResult => ({
+    ...{ status, repo, tag, commit },
+    url: `${dataset.settings.endpoint}/datasets/${repo}/tree/${tag}`,
+    createsRepo: head === undefined,
+    uploads: uploads.map(({ path, bytes }) => ({ path, bytes })),
+    deletions,
+  });
+
+  if (head && (await listTags(dataset)).includes(tag)) {
+    return result('unchanged', await requireTaggedAsOurs(job), { uploads: [], deletions: [] });
+  }
+  if (dryRun)
+    return result(
+      'dry-run',
+      null,
+      head ? await planOnHead(job, head) : planCommit(release.files, new Map(), []),
+    );
+
+  if (!head) await createDataset(dataset, isPrivate);
+  const { commit, plan } = await landCommit(job, head, isPrivate);
+  await readBack(job, commit);
+  await createTag(dataset, { tag, commit });
+  return result('published', await requireTaggedAsOurs(job), plan);
+}
+
+function chooseRepo(repo: string | undefined): string {
+  if (repo === undefined)
+    throw new InputError(
+      'The release names no repository. Give --repo OWNER/NAME, or set hub.repo in the recipe.',
+    );
+  if (!isRepoName(repo))
+    throw new InputError(`${quote(repo)} is not a Hub repository. Write it as OWNER/NAME.`);
+  return repo;
+}
+
+function findHead({ dataset, network }: Publication): Promise<HubFolder | undefined> {
+  return openHubFolder(dataset, 'main', network).catch((error: unknown) => {
+    if (error instanceof HubRefusal && error.reason === 'RepoNotFound') return undefined;
+    throw error;
+  });
+}
+
+/** Returns the commit that the tag names, if that holds this release. */
+async function requireTaggedAsOurs(job: Publication): Promise<string> {
+  const { dataset, release, network, tag } = job;
+  const tagged = await openHubFolder(dataset, tag, network);
+  const differing = findDiffering(release.files, tagged.tree).map(({ path }) => path);
+  if (differing.length === 0) return tagged.commit;
+  const changes =
+    (await describeChanges(job, tagged)) ?? differing.map((path) => `${path}: differs`);
+  throw new RunError(
+    [
+      `${dataset.repo} already has ${tag}, with other bytes:`,
+      ...changes.map((line) => `  ${line}`),
+      'A version never changes. Raise it in the recipe, and build again.',
+    ].join('\n'),
+  );
+}

@@ -1,0 +1,29 @@
+import { InputError } from '@benchmint/errors';
+import { type Dispatcher, EnvHttpProxyAgent, Pool } from 'undici';
+
+export type Environment = Record<string, string | undefined>;
+
+/** Connections that honour the proxy variables, and give up after `stallMs` of silence. */
+export function createDispatcher(env: Environment, stallMs: number): Dispatcher {
+  return new EnvHttpProxyAgent({
+    httpProxy: proxyAddress(env, 'http_proxy'),
+    httpsProxy: proxyAddress(env, 'https_proxy'),
+    noProxy: env.no_proxy ?? env.NO_PROXY ?? '',
+    proxyTunnel: false,
+    headersTimeout: stallMs,
+    bodyTimeout: stallMs,
+    // A proxy can stall too, before it has opened a tunnel.
+    clientFactory: (origin, options) => new Pool(origin, { ...options, headersTimeout: stallMs }),
+  });
+}
+
+function proxyAddress(env: Environment, lowerCaseName: string): string {
+  const names = [lowerCaseName, 'all_proxy'].flatMap((name) => [name, name.toUpperCase()]);
+  const name = names.find((candidate) => env[candidate]);
+  const value = name && env[name];
+  if (!value) return '';
+  // curl and pip take a bare host:port, so that is what many clusters set.
+  const address = value.includes('://') ? value : `http://${value}`;
+  if (URL.canParse(address)) return address;
+  throw new InputError(`${name} is not an address. Set it like http://proxy.example:3128.`);
+}

@@ -1,0 +1,20 @@
+import { explainRefusal, type HubFile, type HubSettings, resolveUrl } from '@benchmint/hub';
+import { DownloadFailure } from './download-failure';
+import { MAX_RETRY_AFTER_SECONDS } from './limits';
+import type { Target } from './receive';
+
+/** A Hub file as a plain download: the Hub's client can neither resume one nor check it. */
+export function hubTarget(file: HubFile, settings: HubSettings): Target {
+  return {
+    url: resolveUrl(settings.endpoint, file),
+    headers: settings.token === undefined ? {} : { authorization: `Bearer ${settings.token}` },
+    explain(reply) {
+      const { message, transient, waitSeconds } = explainRefusal(reply, file.repo, settings);
+      return new DownloadFailure(
+        message.replace(/\.$/, ''),
+        transient && waitSeconds <= MAX_RETRY_AFTER_SECONDS,
+        waitSeconds,
+      );
+    },
+  };
+}
