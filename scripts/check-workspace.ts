@@ -37,7 +37,7 @@ await inTemporaryFolder(async (dir) => {
   console.log('ok: npm start works on a fresh clone');
 
   await expectBuild('gears-norman', 'run', 'the first time');
-  await rm(join(root, 'pipelines/gears-norman/release'), { recursive: true });
+  await rm(join(root, 'out/nx/gears-norman'), { recursive: true });
   await expectBuild('gears-norman', 'cached', 'the second time');
   await appendFile(join(root, 'pipelines/gears-norman/pipeline.yaml'), '# changed\n');
   await expectBuild('gears-norman', 'run', 'after a change to the recipe');
@@ -59,14 +59,14 @@ await inTemporaryFolder(async (dir) => {
   await appendFile(source, 'P,G,1,effect,POSITIVE,single_seen,1,0.1,0.001,9,9\n');
   const refused = await run({ reject: false })`npx nx run outside:build`;
   assert(refused.failed && refused.all.includes('--update-lock'), refused.all);
-  await run`npx nx run outside:pull --update-lock`;
+  await run`npx nx run outside:build --update-lock`;
   await expectBuild(
     'outside',
     'run',
     'after a change to a source outside the workspace is accepted',
   );
   assert.match(
-    await readFile(join(pipeline, 'release/substrates/simulated.csv'), 'utf8'),
+    await readFile(join(root, 'out/nx/outside/substrates/simulated.csv'), 'utf8'),
     /^P,G,/m,
   );
 

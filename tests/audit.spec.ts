@@ -38,6 +38,8 @@ test.each([
   [{ real_label: 'UNTESTED' }, ['schema-violation']],
   [{ gene: '=1+1' }, ['text-looks-like-formula']],
   [{ gene: '-/-' }, []],
+  [{ gene: '2-Mar' }, ['gene-turned-into-date']],
+  [{ gene: 'MARCH2' }, []],
 ])('an edge with %j gives %j', async (fields, checks) => {
   const { findings } = await audit(fileWith(csvOf([...LINES, edge(fields)])));
   expect(findings.map(({ check, row }) => [check, row])).toEqual(

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, renameSync } from 'node:fs';
+import { chmodSync, existsSync, readdirSync, renameSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { zipSync } from 'fflate';
@@ -174,6 +174,22 @@ describe('the target folder', () => {
     }
   });
 
+  test('keeps its permissions', async () => {
+    const out = folderWith();
+    chmodSync(out, 0o750);
+    await build(example(), { out });
+    expect(statSync(out).mode & 0o777).toBe(0o750);
+  });
+
+  test('is not replaced while it holds a source', async () => {
+    const dir = example();
+    await build(dir);
+    edit(join(dir, 'pipeline.yaml'), (text) =>
+      text.replace(`path: ${SOURCE}`, `path: release/${SUBSTRATE}`),
+    );
+    await expect(build(dir)).rejects.toThrow(/"substrate" lies inside/);
+  });
+
   test('is never replaced if that would lose anything', async () => {
     const { out: release } = await build(example());
     write(join(release, 'panels/notes.txt'), 'mine');
@@ -223,4 +239,14 @@ test('drift fails and names the files, until the version is raised and accepted'
   await expect(build(example(), { updateManifest: true })).rejects.toThrow(
     /pins only recipes at pipelines/,
   );
+});
+
+test('pipelines that are pinned at once all keep their pins', async () => {
+  const root = folderWith({ 'pipelines/.keep': '' });
+  const names = ['a', 'b', 'c', 'd'];
+  for (const name of names) renameSync(example(), join(root, 'pipelines', name));
+  await Promise.all(
+    names.map((name) => build(join(root, 'pipelines', name), { updateManifest: true })),
+  );
+  expect(Object.keys(readJson(root, 'artifact_manifest.json').pipelines)).toEqual(names);
 });

@@ -94,11 +94,14 @@ test.each([
   [['build', 'none.yaml'], /none.yaml: no such file/],
   [['validate', 'none', '--json'], /none: no such file/],
   [['audit', 'perturbation', 'none.csv'], /none.csv: no such file/],
+  [['build', '.', '--out', ''], /--out is empty/],
+  [['build', '.', '--out', '.'], /holds the working directory/],
+  [['panels', '--substrate-table', SOURCE, '--sheet', 'A'], /not a workbook/],
   [['panels'], /--substrate-table/],
   [['panels', '--substrate-table', SOURCE, '--N', '0'], /whole number, 1 or more/],
   [['panels', '--substrate-table', SOURCE, '--seed', '1.5'], /whole number/],
   [['panels', '--substrate-table', SOURCE, '--out', `./${SOURCE}`], /is the input file/],
-  [['baselines', '--panels', SOURCE], /no header found/],
+  [['baselines', '--panels', SOURCE], /these are not panels/],
   [['baselines', '--panels', 'x', '--lam', '0,5'], /must be a number/],
 ])('%j exits with 2 and no stack trace', async (args, message) => {
   const { exitCode, stdout, stderr } = await benchmint(args, { cwd: example() });

@@ -211,6 +211,37 @@ describe('a corruption is caught although the hashes were recomputed', () => {
       () => changeJson(SCHEMA, ({ properties }) => (properties.n_trt.maximum = 1)),
       'schema-violation',
     ],
+    ['a schema without end', () => write(join(dir, SCHEMA), '{"$ref": "#"}'), 'schema-violation'],
+    [
+      'an asynchronous schema',
+      () => write(join(dir, SCHEMA), '{"$async": true}'),
+      'schema-invalid',
+    ],
+    [
+      'a manifest that breaks its shipped schema',
+      () => write(join(dir, 'schemas/manifest.schema.json'), '{"type": "string"}'),
+      'manifest-invalid',
+    ],
+    [
+      'an unlisted source',
+      () => changeJson(MANIFEST, ({ sources }) => (sources[0].name = 'other')),
+      'manifest-invalid',
+    ],
+    [
+      'a withdrawal without a key',
+      () => changeJson(MANIFEST, ({ withdrawn }) => delete withdrawn[0].key.gene),
+      'manifest-invalid',
+    ],
+    [
+      'a byte-order mark before the panels',
+      () => replace(PANELS, /^/, '\ufeff'),
+      'unreadable-file',
+    ],
+    [
+      'a card with another separator',
+      () => replace(CARD, 'default: true', 'sep: ";"'),
+      'card-mismatch',
+    ],
     ['NaN in a panel', () => replace(PANELS, /"raw_q":[^,]+/, '"raw_q":NaN'), 'non-strict-json'],
     ['a repeated key in a panel', () => replace(PANELS, '{', '{"n_panel":1,'), 'non-strict-json'],
     [

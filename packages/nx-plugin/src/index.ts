@@ -20,6 +20,8 @@ function pipelineProject(root: string, recipe: string): ProjectConfiguration {
       `${root}: name a pipeline's folder with letters, digits, dots, hyphens and underscores.`,
     );
   }
+  // A cache hit overwrites this folder unasked, so it stands apart from anything of the user's.
+  const release = `out/nx/${name}`;
   return {
     root,
     name,
@@ -32,8 +34,9 @@ function pipelineProject(root: string, recipe: string): ProjectConfiguration {
         outputs: ['{projectRoot}/pipeline.lock.json'],
       },
       build: {
-        command: `${CLI} build ${recipe}`,
-        dependsOn: ['pull'],
+        command: `${CLI} build ${recipe} --out ${release}`,
+        // So --mirror reaches pull, and pull refuses flags such as --out, which a cache hit would ignore.
+        dependsOn: [{ target: 'pull', params: 'forward' }],
         cache: true,
         inputs: [
           '{projectRoot}/**/*',
@@ -45,14 +48,14 @@ function pipelineProject(root: string, recipe: string): ProjectConfiguration {
           // Nx sees no ignored or outside files, so the sources' hashes stand in for them.
           { runtime: `${CLI} pull ${recipe} --json` },
         ],
-        outputs: ['{projectRoot}/release'],
+        outputs: [`{workspaceRoot}/${release}`],
       },
       validate: {
-        command: `${CLI} validate ${root}/release`,
+        command: `${CLI} validate ${release}`,
         dependsOn: ['build'],
       },
       publish: {
-        command: `${CLI} publish ${root}/release`,
+        command: `${CLI} publish ${release}`,
         dependsOn: ['validate'],
       },
     },

@@ -1,6 +1,6 @@
 import { InputError } from '@benchmint/errors';
 import { panelSchema } from '@benchmint/schemas';
-import { openTable, requireValidRows, type Schema } from '@benchmint/tables';
+import { NoHeaderError, openTable, requireValidRows, type Schema } from '@benchmint/tables';
 import { outcomeOf, type PanelOutcome } from './baselines';
 import { type CountedPanel, findMiscounts } from './panel-counts';
 
@@ -19,7 +19,13 @@ const PANEL: Schema = {
 };
 
 export async function readPanelOutcomes(path: string): Promise<PanelOutcome[]> {
-  const panels = requireValidRows<CountedPanel>(await openTable({ path, schema: PANEL }), PANEL);
+  const table = await openTable({ path, schema: PANEL }).catch((error: unknown) => {
+    if (!(error instanceof NoHeaderError)) throw error;
+    throw new InputError(
+      `${path}: these are not panels, which are JSON Lines with n_panel, n_wrong and panel. To draw them from a substrate, run "benchmint panels".`,
+    );
+  });
+  const panels = requireValidRows<CountedPanel>(table, PANEL);
   const outcomes: PanelOutcome[] = [];
   for await (const { line, values } of panels) {
     const [miscount] = findMiscounts(values);

@@ -4,7 +4,7 @@ export { diffReleases } from './diff/diff-releases';
 export { openRelease } from './folder/release-folder';
 export { findPublishBlockers } from './licence-gate';
 export { initRecipe } from './recipe/init-recipe';
-export { loadRecipe, type LoadedRecipe } from './recipe/load-recipe';
+export { loadRecipe, type LoadedRecipe, readCardText } from './recipe/load-recipe';
 export { pullRecipe } from './recipe/pull-recipe';
 export { auditFiles } from './validate/audit-files';
 export { validateRelease } from './validate/validate-release';

@@ -23,7 +23,17 @@ function proxyAddress(env: Environment, lowerCaseName: string): string {
   const value = name && env[name];
   if (!value) return '';
   // curl and pip take a bare host:port, so that is what many clusters set.
-  const address = value.includes('://') ? value : `http://${value}`;
-  if (URL.canParse(address)) return address;
-  throw new InputError(`${name} is not an address. Set it like http://proxy.example:3128.`);
+  const address = (value.includes('://') ? value : `http://${value}`).replace(
+    /^socks5h:/,
+    'socks5:',
+  );
+  if (
+    URL.canParse(address) &&
+    /^(https?|socks5):/.test(address) &&
+    !/%(?![0-9a-f]{2})/i.test(address)
+  )
+    return address;
+  throw new InputError(
+    `${name} is not an http, https or socks5 address. Set it like http://proxy.example:3128, with % in a password written as %25.`,
+  );
 }

@@ -34,6 +34,14 @@ export function networkFailure(error: unknown): DownloadFailure {
     const advice = 'behind a proxy that inspects traffic, set NODE_EXTRA_CA_CERTS';
     return new DownloadFailure(`the certificate was not accepted (${code}); ${advice}`, false);
   }
+  const proxyStatus = /^Proxy.*\((\d+)\)/.exec(messageOf(error))?.[1];
+  if (proxyStatus) {
+    const advice = proxyStatus === '407' ? '; put the user and password in the proxy variable' : '';
+    return new DownloadFailure(
+      `the proxy answered ${proxyStatus}${advice}`,
+      Number(proxyStatus) >= 500,
+    );
+  }
   return new DownloadFailure(NETWORK_CAUSES[code] ?? messageOf(error), true);
 }
 

@@ -110,7 +110,12 @@ test('a later run goes on from where a failed one stopped', async () => {
 test('starts again where the server ignores ranges, or answers the wrong one', async () => {
   const whole = (_, response) => response.end(BODY);
   const wrongRange = sendStatus(206, { 'content-range': `bytes 3-4/${BODY.length}` });
-  for (const next of [[whole], [wrongRange, whole], [sendStatus(416), whole]]) {
+  for (const next of [
+    [whole],
+    [wrongRange, whole],
+    [sendStatus(416), whole],
+    [sendStatus(400), whole],
+  ]) {
     const { url } = await serve(sendFile(BODY, { cutAfter: 900 }), ...next);
     expect(await puller({ https: url }).pull()).toEqual(BODY);
   }
@@ -177,7 +182,45 @@ test('a token in the address reaches the server, and no note, lock or error', as
   expect([error.message, ...notes, read(dir, 'pipeline.lock.json')].join()).not.toContain('hush');
 });
 
+test('failures before new bytes are forgotten', async () => {
+  const bad = sendStatus(500);
+  const { url } = await serve(
+    bad,
+    bad,
+    sendFile(BODY, { cutAfter: 900 }),
+    bad,
+    bad,
+    sendFile(BODY),
+  );
+  expect(await puller({ https: url, ...PIN }).pull()).toEqual(BODY);
+});
+
+test('a new token does not get other bytes past the lock', async () => {
+  const { url } = await serve(sendFile(BODY), sendFile(BODY), sendFile(OTHER));
+  const { pull } = puller({ https: `${url}?token=a` });
+  await pull();
+  expect(await pull({ https: `${url}?token=b` })).toEqual(BODY);
+  await expect(pull({ https: `${url}?token=c` })).rejects.toThrow(
+    /is not the file that pipeline.lock.json pins/,
+  );
+});
+
+test('updating the lock asks the server again, and an empty file is never locked', async () => {
+  const { url } = await serve((_, response) => response.end(), sendFile(OTHER), sendFile(BODY));
+  const { pull } = puller({ https: url }, { updateLock: true });
+  expect([await pull(), await pull()]).toEqual([OTHER, BODY]);
+});
+
 describe('proxies', () => {
+  test.each(['socks4://127.0.0.1:9', 'http://me:50%off@127.0.0.1:9'])(
+    '%s is refused by name',
+    async (HTTPS_PROXY) => {
+      await expect(
+        puller({ https: await deadUrl() }, { env: { HTTPS_PROXY } }).pull(),
+      ).rejects.toThrow(/^HTTPS_PROXY is not an http/);
+    },
+  );
+
   test.each(['http_proxy', 'HTTP_PROXY', 'ALL_PROXY'])(
     '%s is used, with or without a scheme',
     async (name) => {
@@ -214,7 +257,7 @@ describe('proxies', () => {
       .pull()
       .catch((thrown) => thrown);
     expect(tunnels[0]).toEqual([new URL(url).host, `Basic ${btoa('me:hush')}`]);
-    expect(error.message).toMatch(/Proxy.*403/);
+    expect(error.message).toMatch(/the proxy answered 403[^]*HTTPS_PROXY/);
     expect(error.message).not.toContain('hush');
   });
 });

@@ -41,22 +41,30 @@ export async function download(
 }
 
 async function receiveWithRetries(attempt: ReceiveParams, patience: Patience): Promise<void> {
-  let furthest = await attempt.partial.size();
-  await retry(() => receive(attempt), {
-    retries: patience.retries,
-    minTimeout: patience.firstWaitMs,
-    // A large file on a poor line may be cut many times, and still be getting there.
-    async shouldConsumeRetry() {
-      const before = furthest;
-      furthest = Math.max(furthest, await attempt.partial.size());
-      return furthest === before;
-    },
-    async shouldRetry({ error }) {
-      if (!(error instanceof DownloadFailure && error.transient)) return false;
-      const when = error.waitSeconds > 0 ? ` in ${error.waitSeconds} s` : '';
-      attempt.progress.note(`${attempt.label}: ${error.message}; trying again${when}`);
-      await sleep(error.waitSeconds * 1000);
-      return true;
-    },
-  });
+  const { partial, progress, label } = attempt;
+  const isTransient = (error: unknown): error is DownloadFailure =>
+    error instanceof DownloadFailure && error.transient;
+  // A large file on a poor line may be cut many times, so new bytes start the count of retries again.
+  for (;;) {
+    const before = await partial.size();
+    const gained = async (): Promise<boolean> => (await partial.size()) > before;
+    try {
+      await retry(() => receive(attempt), {
+        retries: patience.retries,
+        minTimeout: patience.firstWaitMs,
+        async shouldRetry({ error }) {
+          if (!isTransient(error) || (await gained())) return false;
+          progress.note(
+            `${label}: ${error.message}; trying again${error.waitSeconds > 0 ? ` in ${error.waitSeconds} s` : ''}`,
+          );
+          await sleep(error.waitSeconds * 1000);
+          return true;
+        },
+      });
+      return;
+    } catch (error) {
+      if (!isTransient(error) || !(await gained())) throw error;
+      progress.note(`${label}: ${error.message}; going on`);
+    }
+  }
 }

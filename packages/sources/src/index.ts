@@ -1,4 +1,4 @@
-export { type Digest, digestFile } from './digest';
+export { type Digest, digestFile, digestText } from './digest';
 export { findSourceProblem } from './location';
 export { type Network, type NetworkOptions, withDefaults } from './network-options';
 export type { Progress, Transfer } from './progress';

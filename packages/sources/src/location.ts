@@ -13,7 +13,7 @@ interface Names {
 export type Location = Names & ({ url: string } | { hubFile: HubFile } | { path: string });
 
 const SECRET_PARAMETER =
-  /token|secret|password|credential|signature|key(id)?$|^(sig|auth|authorization|jwt|pwd)$/i;
+  /token|secret|passw|credential|signature|private|session|key(id)?$|^(sig|auth|authorization|jwt|pwd|pass|code)$/i;
 
 const LOCATIONS: Record<string, (source: Source, baseDir: string) => Location | undefined> = {
   https: ({ https }) => (https === undefined ? undefined : remote(https)),

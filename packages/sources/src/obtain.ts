@@ -1,6 +1,7 @@
 import { errorCode, RunError, unreadable } from '@benchmint/errors';
 import { type HubFile, readHubSettings } from '@benchmint/hub';
 import { createReadStream, createWriteStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { addToCache, findInCache, type StoredFile } from './cache';
@@ -29,6 +30,7 @@ export async function obtain(wanted: Wanted, places: Places): Promise<StoredFile
     return (await findCopy(wanted, places)) ?? fetchFile(location, wanted, places);
   const { path } = location;
   try {
+    if (!(await stat(path)).isFile()) throw new Error('it is not a regular file. Check the path');
     // Read in place: a local file can be tens of gigabytes, and an edit to it must be noticed.
     return { ...(await digestFile(path)), path };
   } catch (error) {
@@ -73,12 +75,15 @@ async function fetchFile(
   }
 }
 
-function adviseMirror({ sha256 }: Wanted, { mirror }: Places): string {
-  const start = 'Check the address and your connection.';
+function adviseMirror({ sha256, bytes }: Wanted, { mirror, env }: Places): string {
+  const proxies = Object.keys(env).filter(
+    (name) => /^(https?|all)_proxy$/i.test(name) && env[name],
+  );
+  const start = `Check the address and your connection${proxies.length > 0 ? `, and the proxy in ${proxies.join(', ')}` : ''}.`;
   if (sha256 === undefined) {
     return `${start} To work offline, put the file's sha256 in the recipe and pass --mirror DIR, a folder that holds a copy.`;
   }
   return mirror
-    ? `${start} No file under --mirror ${mirror.dir} has sha256 ${sha256}; put a copy there to work offline.`
+    ? `${start} No file under --mirror ${mirror.dir} has sha256 ${sha256}${bytes === undefined ? '' : ` and ${bytes} bytes`}; put a copy there to work offline.`
     : `${start} To work offline, pass --mirror DIR, a folder that holds a copy under any name.`;
 }

@@ -44,15 +44,32 @@ export async function pullSources(
 
   for (const [name, source] of Object.entries(params.sources)) {
     const location = locate(source, dirname(lockPath));
-    // A lock entry speaks only for the location that it was made from.
-    const locked = lock.get(name)?.location === location.id ? lock.get(name) : undefined;
-    const pin = source.sha256 === undefined && locked ? locked : source;
-    const wanted = { name, location, sha256: pin.sha256, bytes: pin.bytes };
-    const file = await obtain(wanted, places);
-    if (pin === source) requirePinned(file, wanted, undefined);
-    else if (!params.updateLock) requirePinned(file, wanted, basename(lockPath));
+    // A lock entry speaks only for the location that it was made from, under whatever token.
+    const entry = source.sha256 === undefined ? lock.get(name) : undefined;
+    const locked =
+      entry?.location.replace(/(?<=REDACTED.*)#\w{8}$/, '') === location.shown ? entry : undefined;
+    const wanted = {
+      name,
+      location,
+      sha256: (locked ?? source).sha256,
+      bytes: (locked ?? source).bytes,
+    };
+    // Only the server can say what a URL holds now, or under a new token.
+    const askAgain =
+      locked &&
+      'https' in source &&
+      !places.mirror &&
+      (params.updateLock === true || locked.location !== location.id);
+    const file = await obtain(
+      askAgain ? { ...wanted, sha256: undefined, bytes: undefined } : wanted,
+      places,
+    );
+    if (!locked || !params.updateLock) requirePinned(file, wanted, locked && basename(lockPath));
 
-    if (source.sha256 === undefined && locked?.sha256 !== file.sha256) {
+    if (
+      source.sha256 === undefined &&
+      (locked?.sha256 !== file.sha256 || locked.location !== location.id)
+    ) {
       lock.set(name, { location: location.id, sha256: file.sha256, bytes: file.bytes });
       await writeLock(lockPath, lock);
       places.progress.note(`${name}: locked at sha256 ${file.sha256} in ${lockPath}`);

@@ -38,7 +38,7 @@ export async function receive(params: ReceiveParams): Promise<void> {
     if (reply.status === 200) {
       await partial.restart(validatorOf(reply));
       await append(params, reply, 0, sizeIn(reply.header('content-length')));
-    } else if (offset > 0 && (reply.status === 206 || reply.status === 416)) {
+    } else if (offset > 0 && [206, 400, 416, 501].includes(reply.status)) {
       const [, start, total] =
         /^bytes (\d+)-\d+\/(.+)/.exec(reply.header('content-range') ?? '') ?? [];
       const changed = validator !== undefined && (validatorOf(reply) ?? validator) !== validator;
@@ -79,6 +79,13 @@ async function append(
   }
   // A chunked body marks its own end, so a short one is another file, not a cut-off transfer.
   const endIsCertain = announced === undefined && reply.header('transfer-encoding') === 'chunked';
+  if (!params.pinned && received === 0)
+    throw new DownloadFailure('the server sent an empty file', true);
+  if (!params.pinned && total === undefined && !endIsCertain) {
+    params.progress.note(
+      `${params.label}: the server stated no length, so a cut would go unnoticed. Check the file, or give its sha256.`,
+    );
+  }
   if (total !== undefined && received < total && !endIsCertain) {
     throw new DownloadFailure(`the transfer ended after ${received} of ${total} bytes`, true);
   }

@@ -18,6 +18,7 @@ import { MAX_SOURCE_BYTES } from './limits';
 import type { Progress } from './progress';
 
 const NAMES_SHOWN = 10;
+const [STORED, DEFLATED] = [0, 8];
 
 interface MemberParams {
   archive: StoredFile;
@@ -53,6 +54,11 @@ async function extract(params: MemberParams, target: string): Promise<void> {
   const zip = await yauzl.openPromise(params.archive.path, { autoClose: false });
   try {
     const entry = await findEntry(zip, member, label);
+    if (entry.isEncrypted() || ![STORED, DEFLATED].includes(entry.compressionMethod)) {
+      throw new InputError(
+        `${label}: ${member} is encrypted, or not compressed with deflate. Unpack it yourself, and use "path".`,
+      );
+    }
     if (entry.uncompressedSize > MAX_SOURCE_BYTES) {
       throw new InputError(`${label}: ${member} is over the limit of ${MAX_SOURCE_BYTES} bytes.`);
     }
@@ -82,7 +88,8 @@ async function findEntry(zip: yauzl.ZipFile, member: string, label: string): Pro
   const names: string[] = [];
   for await (const entry of zip.eachEntry()) {
     if (entry.fileName.endsWith('/')) continue;
-    if (entry.fileName === member) return entry;
+    // Some tools write UTF-8 names without saying so.
+    if (entry.fileName === member || entry.fileNameRaw.toString() === member) return entry;
     names.push(entry.fileName);
   }
   const match = names.find((name) => name.endsWith(`/${member}`)) ?? nearest(member, names);

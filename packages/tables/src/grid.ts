@@ -29,3 +29,10 @@ export function trimCell(cell: string): string {
   const isQuoted = cell.startsWith(' ') && /^".*"$/s.test(text);
   return isQuoted ? text.slice(1, -1).replaceAll('""', '"').trim() : text;
 }
+
+/** Stands in for the value of a formula that a script wrote and no spreadsheet has computed. */
+export const UNCOMPUTED = '#UNCOMPUTED!';
+
+export function isSpreadsheetError(text: string): boolean {
+  return /^#(N\/A|NAME\?|(DIV\/0|VALUE|REF|NUM|NULL|SPILL|CALC|UNCOMPUTED)!)$/.test(text);
+}

@@ -74,6 +74,10 @@ describe('a table as users save it gives the same rows', () => {
       ).replace(',7', ',7.0'),
       "R's NA for a missing number": CLEAN.replace('007,', '007,NA'),
       'accents as macOS stores them': CLEAN.normalize('NFD'),
+      "R's row names, which the header does not name": CLEAN.replace(
+        /\n(?=.)/g,
+        (_, at) => `\n"${at}",`,
+      ),
       'JSON Lines': JSONL,
       'gzipped JSON Lines with blank lines': gzipSync(`\n${JSONL.replaceAll('\n', '\r\n\r\n')}`),
       'JSON Lines that leave out nulls and quote numbers': JSONL.replace(
@@ -125,7 +129,15 @@ describe('a table that cannot be read with certainty names the cause', () => {
       [workbook({ Data: SHEET }).subarray(0, 200), /not a readable xlsx/],
       [workbook({ A: SHEET, B: SHEET }), /the sheets "A" and "B" each have the columns/],
       [sheetWith(0, { xml: ' s="1"><v>45353</v>' }), /line 2: gene holds the date 2024-03-02/],
-      [sheetWith(1, { xml: ' t="e"><f>1/0</f><v>#DIV/0!</v>' }), /"#DIV\/0!" is not a number/],
+      [
+        sheetWith(1, { xml: ' t="e"><f>1/0</f><v>#DIV/0!</v>' }),
+        /log2_fc holds the spreadsheet error #DIV\/0!/,
+      ],
+      [sheetWith(0, { xml: ' t="e"><v>#N/A</v>' }), /gene holds the spreadsheet error #N\/A/],
+      [sheetWith(0, { xml: '><f>B1</f><v/>' }), /gene holds a formula with no saved result/],
+      [CLEAN.replace('007', '#REF!'), /line 3: gene holds the spreadsheet error #REF!/],
+      [CLEAN.replace('007', '#007'), /line 3: the row starts with # but has every field/],
+      [`${CLEAN}A,"1,04",effect,"2,000"\n`, /line 5: n "2,000" could be a decimal or a thousand/],
       [sheetWith(1, { xml: '><f>A1+1</f><v/>' }), /a formula with no saved result/],
     ].map(([content, message]) => [message, content]),
   )('%s', async (message, content) => {
@@ -190,6 +202,8 @@ describe('a file of a release is forgiven nothing', () => {
       [CLEAN.replace('007,', '007,NA'), /log2_fc must be a finite number or empty, but is "NA"/],
       [CLEAN.replace(',effect', ',Effect'), /call must be "effect" or "no_effect"/],
       [`${CLEAN},,,\n`, /line 5/],
+      [gzipSync(CLEAN), /it is gzipped, against what its name says/],
+      [Buffer.from(`\ufeff${CLEAN}`, 'utf16le'), /must be plain UTF-8/],
     ].map(([content, message]) => [message, content]),
   )('%s', async (message, content) => {
     await expect(readAll(content, { exact: true })).rejects.toThrow(message);

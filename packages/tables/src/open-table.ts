@@ -1,3 +1,4 @@
+import { InputError } from '@benchmint/errors';
 import { type Column, columnsOf, foldName } from './columns';
 import type { Schema } from './compile-schema';
 import { delimitedGrid } from './delimited-grid';
@@ -46,6 +47,7 @@ async function openExact(
   schema: Schema,
 ): Promise<() => AsyncIterator<Row>> {
   const { name } = file;
+  requirePlainEncoding(name, text);
   if (/\.jsonl(\.gz)?$/.test(name)) return () => readJsonLines(text);
   const columns = columnsOf(schema);
   const closed = schema.additionalProperties === false;
@@ -58,6 +60,17 @@ async function openExact(
   return typed(() => readGrid(name, header, true), columns, readExactCell);
 }
 
+// Loaders go by the name and assume UTF-8, and a JSON parser takes no byte-order mark.
+function requirePlainEncoding(name: string, { head, gzipped }: Text): void {
+  if (gzipped !== name.endsWith('.gz'))
+    throw new InputError(
+      `${name}: it is ${gzipped ? '' : 'not '}gzipped, against what its name says.`,
+    );
+  if (head[0] === 0xff || (head[0] === 0xef && name.includes('.jsonl'))) {
+    throw new InputError(`${name}: it starts with a byte-order mark, and must be plain UTF-8.`);
+  }
+}
+
 async function openAsSaved(
   file: TableFile,
   text: Text,
@@ -65,6 +78,11 @@ async function openAsSaved(
 ): Promise<() => AsyncIterator<Row>> {
   const columns = columnsOf(schema);
   const format = detectFormat(file.name, text.head);
+  if (file.sheet !== undefined && format !== 'xlsx') {
+    throw new InputError(
+      `${file.name}: a sheet is named, but this is not a workbook. Leave out the sheet.`,
+    );
+  }
   if (format === 'jsonl') {
     return typed(await jsonRows(file, text, columns), columns, savedCellReader('.'));
   }

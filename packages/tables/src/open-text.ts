@@ -9,6 +9,7 @@ import type { TableFile } from './table';
 export interface Text {
   /** The first bytes of the content, after any gzip is undone. */
   head: Buffer;
+  gzipped: boolean;
   /** The content from its start, in blocks of whole lines that each end in a line feed. */
   blocks(): AsyncGenerator<string>;
 }
@@ -26,7 +27,7 @@ export async function openText(file: TableFile): Promise<Text> {
   const head = gzipped ? await firstChunk(readBytes(file, true)) : stored;
   // Excel's "Unicode Text" and PowerShell's ">" say with a byte-order mark that they are UTF-16.
   const encoding = head[0] === 0xff && head[1] === 0xfe ? 'utf-16le' : 'utf-8';
-  return { head, blocks: () => wholeLines(file.name, readBytes(file, gzipped), encoding) };
+  return { head, gzipped, blocks: () => wholeLines(file.name, readBytes(file, gzipped), encoding) };
 }
 
 async function* readBytes({ path, name }: TableFile, gzipped: boolean): AsyncGenerator<Buffer> {

@@ -1,12 +1,16 @@
 import { quote } from '@benchmint/errors';
 import { types } from 'node:util';
 import { type Column, foldName } from './columns';
-import { trimCell } from './grid';
+import { isSpreadsheetError, trimCell, UNCOMPUTED } from './grid';
 import { type DecimalMark, PLAIN_NUMBER, readNumber } from './read-number';
 
 /** Thrown values are slow, and a file can have a bad cell in every row. */
 export class BadCell {
-  constructor(readonly message: string) {}
+  constructor(
+    readonly message: string,
+    /** What the row holds in its place, so that the row can be named and withdrawn. */
+    readonly text: string,
+  ) {}
 }
 
 export type CellReader = (cell: unknown, column: Column) => unknown;
@@ -23,8 +27,10 @@ const BOOLEANS = new Map([
 export function savedCellReader(mark: DecimalMark | undefined): CellReader {
   return (cell, column) => {
     if (typeof cell === 'object' && types.isDate(cell)) {
+      const date = cell.toISOString().slice(0, 10);
       return new BadCell(
-        `${column.name} holds the date ${cell.toISOString().slice(0, 10)}; the spreadsheet probably converted it, so format the column as text and enter it again`,
+        `${column.name} holds the date ${date}; the spreadsheet probably converted it, so format the column as text and enter it again`,
+        date,
       );
     }
     if (cell === null || cell === undefined || Number.isNaN(cell)) return null;
@@ -35,12 +41,19 @@ export function savedCellReader(mark: DecimalMark | undefined): CellReader {
     const isNumeric = column.type === 'number' || column.type === 'integer';
     if (isNumeric && mark === '.' && PLAIN_NUMBER.test(cell)) return Number(cell);
     const text = trimCell(cell);
+    if (isNumeric && MISSING_NUMBER.test(text)) return null;
+    if (text.startsWith('#') && isSpreadsheetError(text)) {
+      const what =
+        text === UNCOMPUTED
+          ? 'a formula with no saved result; open and save the workbook'
+          : `the spreadsheet error ${text}`;
+      return new BadCell(`${column.name} holds ${what}`, text);
+    }
     if (isNumeric) {
-      if (MISSING_NUMBER.test(text)) return null;
       const number = readNumber(text, { whole: column.type === 'integer', mark });
       return typeof number === 'number'
         ? number
-        : new BadCell(`${column.name} ${quote(text)} ${number.problem}`);
+        : new BadCell(`${column.name} ${quote(text)} ${number.problem}`, text);
     }
     if (text === '') return null;
     if (column.type === 'boolean') return BOOLEANS.get(text.toLowerCase()) ?? text;
@@ -70,6 +83,6 @@ function detach(text: string): string {
 
 function undecodable(text: string, column: Column): BadCell | undefined {
   return text.includes('\ufffd')
-    ? new BadCell(`${column.name} ${quote(text)} is not UTF-8; save the file as CSV UTF-8`)
+    ? new BadCell(`${column.name} ${quote(text)} is not UTF-8; save the file as CSV UTF-8`, text)
     : undefined;
 }

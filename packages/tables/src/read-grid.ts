@@ -1,7 +1,7 @@
 import { InputError, quote } from '@benchmint/errors';
 import { type Column, foldName } from './columns';
 import { findHeader, missingColumnsError, namesIn } from './find-header';
-import { type Grid, type GridRow, isBlank, rowsOf } from './grid';
+import { type Grid, type GridRow, isBlank, isSpreadsheetError, rowsOf } from './grid';
 import { locate, locateExactly } from './locate-columns';
 import type { Fault } from './table';
 import type { RawRow } from './type-row';
@@ -74,27 +74,52 @@ export async function* readGrid(
   const names = header.row.cells;
   const width = names.length;
   const namedWidth = exact ? width : names.findLastIndex((cell) => !isBlank(cell)) + 1;
+  const holdsData = ({ line, cells, stop }: GridRow): boolean =>
+    line > header.row.line && !stop && !(cells.every(isBlank) && (!exact || cells.length === 1));
+  let rowNames: boolean | undefined = exact ? false : undefined;
 
-  function toRawRow({ line, cells, stop }: GridRow): RawRow | undefined {
-    if (line <= header.row.line || stop) return undefined;
-    if (cells.every(isBlank) && (!exact || cells.length === 1)) return undefined;
+  function toRawRow({ line, cells: all }: GridRow): RawRow | undefined {
+    const cells = rowNames ? all.slice(1) : all;
     const fits =
       cells.length === width ||
       (!exact && cells.length >= namedWidth && cells.slice(width).every(isBlank));
-    const isComment = !fits && String(cells[0]).startsWith('#');
+    const [first] = all;
+    const isComment =
+      !exact && typeof first === 'string' && first.startsWith('#') && !isSpreadsheetError(first);
     // Files joined end to end repeat their header.
-    if (!exact && (isComment || names.every((cell, index) => cell === cells[index])))
+    if ((isComment && !fits) || (!exact && names.every((cell, index) => cell === all[index])))
       return undefined;
-    return fits
-      ? { line, cells: header.positions.map((position) => cells[position]) }
-      : { line, cells: [], fault: wrongWidth(cells.length, width) };
+    if (!fits) return { line, cells: [], fault: wrongWidth(cells.length, width) };
+    return {
+      line,
+      cells: header.positions.map((position) => cells[position]),
+      fault: isComment ? COMMENTED_OUT : undefined,
+    };
   }
 
   for await (const batch of header.grid.batches()) {
-    yield batch.map(toRawRow).filter((row) => row !== undefined);
+    const rows = batch.filter(holdsData);
+    if (rows.length > 0) rowNames ??= startWithRowNames(rows, width);
+    yield rows.map(toRawRow).filter((row) => row !== undefined);
     const last = batch.at(-1);
     if (last?.stop) throw new InputError(`${name}, line ${last.line}: ${last.stop}.`);
   }
+}
+
+const COMMENTED_OUT: Fault = {
+  kind: 'malformed-row',
+  message: 'the row starts with # but has every field, so it could be data or a comment',
+};
+
+// R's write.table puts a name of its own before every row, and none for it in the header.
+function startWithRowNames(rows: readonly GridRow[], width: number): boolean {
+  const distinctNames = new Set(rows.map(({ cells }) => cells[0])).size;
+  return (
+    rows.length > 1 &&
+    distinctNames === rows.length &&
+    rows.every(({ cells }) => cells.length === width + 1) &&
+    rows.some(({ cells }) => !isBlank(cells[width]))
+  );
 }
 
 function wrongWidth(found: number, expected: number): Fault {

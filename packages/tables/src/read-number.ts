@@ -9,7 +9,8 @@ const GROUPED = /^[+-]?[1-9]\d{0,2}([.,'\u2019 ])\d{3}(\1\d{3})*$/;
 /** The decimal mark that a cell shows beyond doubt, if it does. */
 export function decimalMarkOf(cell: string): DecimalMark | undefined {
   const text = normalise(cell);
-  if (EITHER_WAY.test(text)) return undefined;
+  // `2.5e-8` often keeps its point among decimal commas.
+  if (EITHER_WAY.test(text) || /\..*e/i.test(text)) return undefined;
   if (text.includes('.') && PLAIN_NUMBER.test(text)) return '.';
   return COMMA_NUMBER.test(text) ? ',' : undefined;
 }

@@ -23,12 +23,12 @@ export function typeRow(
     if (cell === undefined && (fault || !column.required)) return;
     const value = readCell(cell, column);
     if (value instanceof BadCell) fault ??= { kind: 'schema-violation', message: value.message };
-    values[column.name] = value instanceof BadCell ? String(cell) : value;
+    values[column.name] = value instanceof BadCell ? value.text : value;
   });
   return { row, line: raw.line, values, fault };
 }
 
-/** The decimal mark that a file's first rows show. A comma wins, as `2.5e-8` often keeps its point. */
+/** The decimal mark that a file's first rows show. It is unknown where they show both. */
 export async function decimalMarkIn(
   batches: AsyncIterable<RawRow[]>,
   columns: readonly Column[],
@@ -48,5 +48,6 @@ export async function decimalMarkIn(
           decimalMarkOf(trimCell(cell)) === mark,
       ),
     );
-  return ([',', '.'] as const).find(shows);
+  const shown = ([',', '.'] as const).filter(shows);
+  return shown.length === 1 ? shown[0] : undefined;
 }

@@ -2,7 +2,7 @@ import { InputError, messageOf } from '@benchmint/errors';
 import { unzipSync, zipSync } from 'fflate';
 import { readFile, stat } from 'node:fs/promises';
 import readWorkbook from 'read-excel-file/node';
-import type { Cell, Grid } from './grid';
+import { type Cell, type Grid, UNCOMPUTED } from './grid';
 import { MAX_WORKBOOK_BYTES, MEGABYTE } from './limits';
 import type { TableFile } from './table';
 
@@ -59,7 +59,7 @@ function exposeFailedFormulas(xml: Uint8Array): Buffer<ArrayBuffer> {
     .replace(/(<(?:\w+:)?c\s[^<>]*\bt=)["']e["']/g, '$1"str"')
     .replace(
       /<c r="(\w+)"(?![^<>]*t="str")[^<>]*>(?:<f[^<>]*\/>|<f[^<>]*>[^<]*<\/f>)(?:<v ?\/>|<v><\/v>)?<\/c>/g,
-      '<c r="$1" t="str"><v>(a formula with no saved result)</v></c>',
+      `<c r="$1" t="str"><v>${UNCOMPUTED}</v></c>`,
     );
   return Buffer.from(text, 'latin1');
 }

@@ -1,10 +1,12 @@
-import { loadRecipe, pullRecipe } from '@benchmint/release';
+import { loadRecipe, pullRecipe, readCardText } from '@benchmint/release';
+import { digestText } from '@benchmint/sources';
 import { KINDS } from '../kinds';
 import { type PullFlags, pullOptions } from '../pull-options';
 import { counted, print, printJson } from '../terminal';
 
 export async function run(recipe: string, flags: PullFlags): Promise<void> {
-  const pulled = await pullRecipe(await loadRecipe(recipe, KINDS), pullOptions(flags));
+  const loaded = await loadRecipe(recipe, KINDS);
+  const pulled = await pullRecipe(loaded, pullOptions(flags));
   // No path of this machine: Nx takes this output as part of the key of a cached build.
   const sources = pulled.map(({ name, location, bytes, sha256, member }) => ({
     name,
@@ -14,7 +16,7 @@ export async function run(recipe: string, flags: PullFlags): Promise<void> {
     member,
   }));
   if (flags.json) {
-    printJson({ sources });
+    printJson({ sources, cardSha256: digestText(await readCardText(loaded)) });
     return;
   }
   for (const { name, bytes, sha256 } of sources)

@@ -19,6 +19,7 @@ export const EDGE_CHECKS: EdgeCheck[] = [
   { check: 'call-contradicts-prediction', severity: 'error', inspect: callAgainstPrediction },
   { check: 'wrong-direction', severity: 'warning', inspect: wrongDirection },
   { check: 'missing-prediction', severity: 'warning', inspect: missingPrediction },
+  { check: 'gene-turned-into-date', severity: 'warning', inspect: nameTurnedIntoDate },
 ];
 
 function labelAgainstStatistics(edge: Edge, thresholds: Thresholds): string | undefined {
@@ -50,6 +51,14 @@ function missingPrediction({ fm_log2FC, fm_call }: Edge): string | undefined {
   return fm_log2FC === null
     ? `there is no prediction, and it is scored as a call of ${fm_call}`
     : undefined;
+}
+
+/** What spreadsheets make of MARCH1, SEPT2, OCT4 and DEC1. */
+const DATE = /^(\d\d?-(mar|sep|oct|dec)(-\d+)?|(mar|sep|oct|dec)-\d\d|\d{4}-\d\d-\d\d( [\d:]+)?)$/i;
+
+function nameTurnedIntoDate({ perturbation, gene }: Edge): string | undefined {
+  const name = [perturbation, gene].find((text) => DATE.test(text));
+  return name && `${name} looks like a gene symbol that a spreadsheet turned into a date`;
 }
 
 function brief(value: number): number {

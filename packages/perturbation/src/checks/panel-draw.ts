@@ -28,7 +28,7 @@ export function checkDraw(
     const found = index.genesOf(panel).map(({ slot }) => slot);
     if (panel.perturbation !== perturbation || String(found) !== String(slots)) {
       const message =
-        "the substrate and the manifest's settings give another panel here; later ones may differ too";
+        'the substrate and the panel settings give another panel here; later ones may differ too';
       return panelError(PANEL_DRAW, table.name, panel, { message });
     }
   }

@@ -23,7 +23,7 @@ format: csv # of the substrates: csv, jsonl or parquet
 
 sources:
   substrate:
-    # CSV, TSV, JSON Lines or xlsx, with the columns of this file. In place of "path":
+    # CSV, TSV, JSON Lines, xlsx or Parquet, with the columns of this file. In place of "path":
     #   https: https://example.org/edges.csv
     #   github: { repo: OWNER/NAME, commit: FULL_COMMIT_ID, path: data/edges.csv }
     # The first build locks the file's hash. After you edit it, build with --update-lock.
@@ -54,7 +54,7 @@ parameters:
 # Leave out a bad row without editing its source. The manifest and the card give the reason.
 # withdraw:
 #   - key: { perturbation: SIMULATED_KO1, gene: SIMULATED_GENE1 }
-#     reason: The guide also cuts a neighbouring gene.
+#     reason: 'The guide also cuts a neighbouring gene.'
 `;
 
 const CARD = `An example made from simulated measurements and simulated predictions.

@@ -1,15 +1,15 @@
+import { InputError } from '@benchmint/errors';
 import { type Manifest, manifestSchema } from '@benchmint/schemas';
 import { formatJson, type PulledSource, type PullOptions } from '@benchmint/sources';
 import { dirname, join } from 'node:path';
 import { renderCard } from '../card/render-card';
 import { CARD_PATH, MANIFEST_PATH, MANIFEST_SCHEMA_PATH } from '../layout';
-import type { LoadedRecipe } from '../recipe/load-recipe';
+import { type LoadedRecipe, readCardText } from '../recipe/load-recipe';
 import { pullRecipe } from '../recipe/pull-recipe';
-import { readRecipeText } from '../recipe/recipe-text';
 import { describeSources, markCopies } from './describe-sources';
 import { findPinPlace, pinOf, requireNoDrift, savePin } from './drift';
 import { stageRelease } from './release-writer';
-import { replaceFolder, requireReplaceable } from './target-folder';
+import { holds, replaceFolder, requireReplaceable } from './target-folder';
 import { trackWithdrawals } from './withdrawals';
 import { fileWriter } from './write-files';
 
@@ -26,10 +26,15 @@ export async function buildRelease(
   const folder = dirname(loaded.path);
   const { out = join(folder, 'release'), updateManifest = false } = options;
   const pinPlace = findPinPlace(loaded.path, updateManifest);
-  const { card } = loaded.recipe;
-  const cardText = card === undefined ? '' : await readRecipeText(join(folder, card));
+  const cardText = await readCardText(loaded);
   await requireReplaceable(out);
   const pulled = await pullRecipe(loaded, options);
+  for (const { name, path } of pulled) {
+    if (!(await holds(out, path))) continue;
+    throw new InputError(
+      `The source "${name}" lies inside ${out}, which the build would replace. Move it, or give another --out.`,
+    );
+  }
 
   const { manifest, pin } = await replaceFolder(out, async (dir) => {
     const manifest = await writeContents(dir, loaded, pulled, cardText);

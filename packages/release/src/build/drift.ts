@@ -1,6 +1,7 @@
 import { InputError, RunError } from '@benchmint/errors';
 import { type Manifest, type WorkspaceManifest, workspaceManifestSchema } from '@benchmint/schemas';
 import { readJsonFile, writeJsonFile } from '@benchmint/sources';
+import { realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import isGreater from 'semver/functions/gt.js';
 import { MANIFEST_PATH } from '../layout';
@@ -15,7 +16,7 @@ export interface PinPlace {
 
 /** Only a recipe at `pipelines/NAME/pipeline.yaml` is pinned, by the manifest beside `pipelines`. */
 export function findPinPlace(recipePath: string, update: boolean): PinPlace | undefined {
-  const folder = dirname(resolve(recipePath));
+  const folder = realpathSync(dirname(recipePath));
   if (basename(recipePath) === RECIPE_NAME && basename(dirname(folder)) === 'pipelines') {
     return { manifestPath: resolve(folder, '../..', MANIFEST_PATH), pipeline: basename(folder) };
   }
@@ -51,12 +52,22 @@ export async function requireNoDrift(place: PinPlace, built: Pin, update: boolea
 }
 
 export async function savePin(place: PinPlace, pin: Pin): Promise<void> {
-  const pins = (await readPins(place)).set(place.pipeline, pin);
-  const pipelines = Object.fromEntries([...pins].sort(([a], [b]) => (a < b ? -1 : 1)));
-  await writeJsonFile(place.manifestPath, {
-    format_version: 1,
-    pipelines,
-  } satisfies WorkspaceManifest);
+  // Pipelines that are pinned at once each rewrite the one file.
+  const { lock } = await import('proper-lockfile');
+  const unlock = await lock(place.manifestPath, {
+    realpath: false,
+    retries: { retries: 60, maxTimeout: 250, minTimeout: 20 },
+  });
+  try {
+    const pins = (await readPins(place)).set(place.pipeline, pin);
+    const pipelines = Object.fromEntries([...pins].sort(([a], [b]) => (a < b ? -1 : 1)));
+    await writeJsonFile(place.manifestPath, {
+      format_version: 1,
+      pipelines,
+    } satisfies WorkspaceManifest);
+  } finally {
+    await unlock();
+  }
 }
 
 async function readPins({ manifestPath }: PinPlace): Promise<Map<string, Pin>> {

@@ -1,22 +1,26 @@
 import { InputError } from '@benchmint/errors';
 import { type Manifest, manifestSchema } from '@benchmint/schemas';
 import { abandonedScratch, readJsonFile, scratchPath } from '@benchmint/sources';
-import { existsSync, renameSync, rmSync } from 'node:fs';
-import { mkdir, readdir, realpath, rm, stat } from 'node:fs/promises';
-import { basename, dirname, join, resolve } from 'node:path';
+import { chmodSync, existsSync, renameSync, rmSync, statSync } from 'node:fs';
+import { lstat, mkdir, readdir, realpath, rm, stat } from 'node:fs/promises';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { onExit } from 'signal-exit';
 import { listFiles, MANIFEST_PATH } from '../layout';
+import { leavesFolder } from '../safe-path';
 
 /** File browsers leave these behind, and nobody misses them. */
 const LITTER = /(^|\/)(\.DS_Store|Thumbs\.db)$/;
 
 /** Refuses a target that holds anything but a release, since replacing it would lose that. */
 export async function requireReplaceable(out: string): Promise<void> {
+  if (out === '') throw new InputError('--out is empty. Name the folder for the release.');
+  if (!(await lstat(out).catch(() => undefined))) return;
   const stats = await stat(out).catch(() => undefined);
-  if (!stats) return;
   const refuse = (why: string): InputError =>
     new InputError(`${out} ${why}, so it is left as it is. Give --out a new or empty folder.`);
-  if (!stats.isDirectory()) throw refuse('is a file');
+  if (!stats?.isDirectory()) throw refuse(stats ? 'is a file' : 'is a link to nothing');
+  if (await holds(out, '.'))
+    throw refuse('holds the working directory, which replacing it would remove');
 
   const manifest = await readJsonFile<Manifest>(join(out, MANIFEST_PATH), manifestSchema).catch(
     () => undefined,
@@ -29,6 +33,12 @@ export async function requireReplaceable(out: string): Promise<void> {
   const other = held.find((path) => !listed.has(path) && !LITTER.test(path));
   if (other === undefined) return;
   throw refuse(manifest ? `holds ${other}, which is no part of its release` : 'is not a release');
+}
+
+/** Whether a path is the folder or lies inside it, once links are followed. */
+export async function holds(folder: string, path: string): Promise<boolean> {
+  const outer = await realpath(folder).catch(() => undefined);
+  return outer !== undefined && !leavesFolder(relative(outer, await realpath(path)));
 }
 
 /** Has `fill` write a folder beside the target, and puts it in place only if that succeeds. */
@@ -64,6 +74,7 @@ export async function replaceFolder<Result>(
 // Synchronous, so that no signal handler runs between the two renames.
 function swap({ staged, target, aside }: Record<'staged' | 'target' | 'aside', string>): void {
   const replacing = existsSync(target);
+  if (replacing) chmodSync(staged, statSync(target).mode);
   if (replacing) renameSync(target, aside);
   try {
     renameSync(staged, target);

@@ -53,7 +53,7 @@ export function trackWithdrawals({ recipe, errorAt }: LoadedRecipe): Withdrawals
         const message =
           config !== undefined && !configs.includes(config)
             ? `there is no config ${quote(config)}. ${didYouMean(config, configs)}`
-            : `the release would hold no row with ${describeKey(key, Object.keys(key))}. Check the spelling, or remove this entry`;
+            : `the release would hold no row with ${describeKey(key, Object.keys(key))}. Check the spelling, or remove this entry if the row is dropped anyway`;
         return { path: ['withdraw', String(entry)], message };
       });
       if (problems.length > 0) throw errorAt(problems);

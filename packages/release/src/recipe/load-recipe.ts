@@ -1,7 +1,7 @@
 import { type Recipe, recipeSchema } from '@benchmint/schemas';
 import type { Schema } from '@benchmint/tables';
 import { stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describeUnknownKind, type Kind } from '../kind';
 import { findRecipeProblems } from './recipe-problems';
 import { readRecipeText } from './recipe-text';
@@ -31,4 +31,8 @@ export async function loadRecipe(given: string, kinds: readonly Kind[]): Promise
   const problems = findRecipeProblems(recipe, kind);
   if (problems.length > 0) throw file.errorAt(problems);
   return { path, recipe, kind, errorAt: (found) => file.errorAt(found) };
+}
+
+export async function readCardText({ path, recipe: { card } }: LoadedRecipe): Promise<string> {
+  return card === undefined ? '' : readRecipeText(join(dirname(path), card));
 }

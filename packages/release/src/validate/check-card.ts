@@ -8,6 +8,16 @@ import { CARD_PATH } from '../layout';
 import { CARD_MISMATCH, readAndCheckCard } from './card-rules';
 import type { OpenRelease } from './check-contents';
 
+const CONFIG_KEYS = [
+  'config_name',
+  'description',
+  'default',
+  'data_files',
+  'keep_default_na',
+  'na_values',
+  'features',
+];
+
 /** Whether the Hub's loader, following the card, would get the tables that the manifest lists. */
 export async function checkCard(release: OpenRelease): Promise<void> {
   const { manifest, found, report } = release;
@@ -53,6 +63,9 @@ function* findTableMismatches(
     yield `${table.path} is not a table that can be a config`;
     return;
   }
+  const unexpected = Object.keys(config).filter((key) => !CONFIG_KEYS.includes(key));
+  if (unexpected.length > 0)
+    yield `${unexpected.join(', ')} may change how it loads, and benchmint writes no such key`;
   const spell = (features: Partial<Feature>[] = []): string =>
     JSON.stringify(features.map(({ name, dtype }) => [name, dtype]));
   const info = infoOf(card, config);

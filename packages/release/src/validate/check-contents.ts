@@ -3,7 +3,8 @@ import type { Manifest, ManifestFile } from '@benchmint/schemas';
 import { compileSchema, openTable, type SchemaCheck } from '@benchmint/tables';
 import { fileError, fileWarning, type Reporter } from '../findings';
 import { type Kind, type Role, roleOf } from '../kind';
-import { MANIFEST_PATH } from '../layout';
+import { MANIFEST_PATH, MANIFEST_SCHEMA_PATH } from '../layout';
+import { findEntryProblem, findManifestProblems } from './manifest-problems';
 import { readDocument } from '../folder/read-files';
 import type { FoundFile } from '../folder/release-folder';
 import { runKindChecks } from './run-kind-checks';
@@ -22,6 +23,9 @@ export interface OpenRelease {
 export async function checkContents(release: OpenRelease): Promise<void> {
   const { manifest, kind, found, report } = release;
   const schemas = await readSchemas(release);
+  for (const message of findManifestProblems(release, schemas.get(MANIFEST_SCHEMA_PATH))) {
+    report.add(fileError('manifest-invalid', MANIFEST_PATH, message));
+  }
   const tables: ScreenedTable[] = [];
   const documents = new Map<string, unknown>();
 
@@ -79,14 +83,6 @@ async function readSchemas({
     if (shipped) schemas.set(path, shipped);
   }
   return schemas;
-}
-
-function findEntryProblem(entry: ManifestFile, role: Role, manifest: Manifest): string | undefined {
-  if (role.key && entry.rows === undefined) return 'has no row count';
-  if (role.imported && entry.config === undefined) return 'has no config';
-  return manifest.files.some((file) => file.role === 'schema' && file.path === entry.schema)
-    ? undefined
-    : 'names no schema that the manifest lists';
 }
 
 // The kind's own schema always applies: whoever can change a row can loosen the one beside it.

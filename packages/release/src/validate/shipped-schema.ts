@@ -17,12 +17,29 @@ export function compileShipped(
   try {
     if (typeof value !== 'object' || value === null) throw new TypeError('it is not an object');
     const schema = value as Schema;
-    return { schema, check: compileSchema(schema, { validateSchema: true, formats: fullFormats }) };
+    if (schema.$async) throw new TypeError('$async is not JSON Schema');
+    const check = compileSchema(schema, { validateSchema: true, formats: fullFormats });
+    return { schema, check: (data) => checkWithoutCrashing(check, data) };
   } catch (error) {
     report.add(
       fileError('schema-invalid', path, `not a usable JSON Schema 2020-12: ${messageOf(error)}`),
     );
     return undefined;
+  }
+}
+
+// A schema that refers to itself without end compiles, and overflows the stack only when it is used.
+function checkWithoutCrashing(check: SchemaCheck, data: unknown): ReturnType<SchemaCheck> {
+  try {
+    return check(data);
+  } catch (error) {
+    return [
+      {
+        path: [],
+        cause: 'value',
+        message: `its shipped schema cannot be applied: ${messageOf(error)}`,
+      },
+    ];
   }
 }
 
