@@ -1,8 +1,14 @@
 // Times whole processes, side by side, and exits with 1 if a target is missed.
+import { createHubHandler } from '@benchmint/hub/server';
 import { simulateSubstrate } from '@benchmint/perturbation';
-import { type Edge, substrateRowSchema } from '@benchmint/schemas';
+import { type Edge, type Manifest, substrateRowSchema } from '@benchmint/schemas';
+import { digestFile } from '@benchmint/sources';
 import { rowFormatter } from '@benchmint/tables';
-import { appendFile, readFile, writeFile } from 'node:fs/promises';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { appendFile, readFile, rm, writeFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { execa } from 'execa';
@@ -10,6 +16,8 @@ import { CLI, inTemporaryFolder, PYTHON, requireData } from './places';
 
 const ROUNDS = 15;
 const MEMORY_TARGET_MB = 300;
+const UPLOAD_BYTES = 2e9;
+const UPLOAD_TARGET_MB = 500;
 const REPORT_PEAK = `data:text/javascript,process.on('exit', () => console.error('peak', process.resourceUsage().maxRSS))`;
 
 function verdict(met: boolean): string {
@@ -51,11 +59,13 @@ async function compareStartUp(dir: string): Promise<void> {
 
 async function measure(
   args: string[],
+  env: Record<string, string> = {},
 ): Promise<{ summary: string; megabytes: number; exitCode: number | undefined }> {
   const { stderr, durationMs, exitCode } = await execa(
     process.execPath,
     ['--import', REPORT_PEAK, CLI, ...args],
     {
+      env,
       stdout: 'ignore',
       reject: false,
     },
@@ -106,9 +116,44 @@ async function measureLargeSubstrate(
   );
 }
 
+async function measureUpload(dir: string): Promise<void> {
+  const folder = join(dir, 'upload');
+  const release = join(folder, 'release');
+  await execa(process.execPath, [CLI, 'init', 'perturbation', folder]);
+  await execa(process.execPath, [CLI, 'build', folder]);
+  const path = 'random.bin';
+  for (let written = 0; written < UPLOAD_BYTES; written += 1e7)
+    await appendFile(join(release, path), randomBytes(1e7));
+  const manifestPath = join(release, 'artifact_manifest.json');
+  const manifest = JSON.parse(await readFile(manifestPath, 'utf8')) as Manifest;
+  manifest.files.push({ path, role: 'attachment', ...(await digestFile(join(release, path))) });
+  await writeFile(manifestPath, JSON.stringify(manifest));
+
+  console.log(
+    `\nA release with a ${UPLOAD_BYTES / 1e9} GB file, to a loopback Hub; target: under ${UPLOAD_TARGET_MB} MB`,
+  );
+  for (const [transfer, partBytes] of Object.entries({ 'in parts': 16e6, whole: UPLOAD_BYTES })) {
+    const root = join(dir, 'hub');
+    const server = createServer(createHubHandler({ root, partBytes }));
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const HF_ENDPOINT = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+    const env = { HF_ENDPOINT, HF_TOKEN: 'hf_rehearsal', no_proxy: '*' };
+    const { summary, megabytes, exitCode } = await measure(
+      ['publish', release, '--repo', 'bench/large'],
+      env,
+    );
+    console.log(
+      `  publish, ${transfer}: ${summary} ${verdict(exitCode === 0 && megabytes < UPLOAD_TARGET_MB)}`,
+    );
+    server.close();
+    await rm(root, { recursive: true });
+  }
+}
+
 console.log(`${cpus().length} × ${cpus()[0]?.model ?? 'CPU'}, Node ${process.version}`);
 await inTemporaryFolder(async (dir) => {
   await compareStartUp(dir);
+  await measureUpload(dir);
   await measureLargeSubstrate(dir, { perturbations: 1000, genes: 1000 });
   // The worst shape: nearly every edge is also in a panel.
   await measureLargeSubstrate(dir, { perturbations: 33_334, genes: 30 });

@@ -5,7 +5,7 @@ import { appendFile, mkdir, readFile, rename, rm, writeFile } from 'node:fs/prom
 import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { execa } from 'execa';
-import { inTemporaryFolder, requireData, snapshotCheckout } from './places';
+import { inTemporaryFolder, requireData, snapshotCheckout, withHub } from './places';
 
 await inTemporaryFolder(async (dir) => {
   const root = join(dir, 'checkout');
@@ -43,6 +43,14 @@ await inTemporaryFolder(async (dir) => {
   await expectBuild('gears-norman', 'run', 'after a change to the recipe');
   await appendFile(join(root, 'packages/stats/src/mean.ts'), '// changed\n');
   await expectBuild('gears-norman', 'run', 'after a change to a package');
+
+  await withHub(dir, async (hubEnv) => {
+    const published = await run({
+      env: { ...env, ...hubEnv },
+    })`npx nx run gears-norman:publish --repo lab/norman`;
+    assert.match(published.all, /Published lab\/norman v/);
+    console.log('ok: gears-norman:publish reaches a rehearsal Hub');
+  });
 
   const pipeline = join(root, 'pipelines/outside');
   const source = join(dir, 'elsewhere/edges.csv');

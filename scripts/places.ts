@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { cp, mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -42,4 +43,44 @@ export async function snapshotCheckout(dir: string): Promise<void> {
   await git`git init --quiet`;
   await git`git add --all`;
   await git`git -c user.name=check -c user.email=check@example.invalid -c commit.gpgsign=false commit --quiet --message snapshot`;
+}
+
+/** Runs one of the scripts in `peers/`, and returns the JSON that it prints. */
+export async function runPython(
+  env: Record<string, string>,
+  script: string,
+  ...args: string[]
+): Promise<unknown> {
+  return JSON.parse(
+    (await execa(PYTHON, [join(ROOT, 'scripts/peers', script), ...args], { env })).stdout,
+  );
+}
+
+/** Runs `hub serve` for the length of the work, which gets the variables that point clients at it. */
+export async function withHub(
+  dir: string,
+  work: (env: Record<string, string>) => Promise<void>,
+): Promise<void> {
+  const server = execa(process.execPath, [CLI, 'hub', 'serve', '--root', join(dir, 'hub')], {
+    reject: false,
+  });
+  try {
+    const [line] = (await once(server.stdout, 'data')) as [Buffer];
+    await work({
+      BENCHMINT_CACHE: join(dir, 'cache'),
+      HF_ENDPOINT: line.toString().trim(),
+      HF_TOKEN: 'hf_rehearsal',
+      HF_HOME: join(dir, 'hf'),
+      NO_PROXY: '*',
+      no_proxy: '*',
+      // Each of these stops a request that Python would make to a public host, or that this Hub lacks.
+      HF_UPDATE_DOWNLOAD_COUNTS: '0',
+      HF_HUB_DISABLE_UPDATE_CHECK: '1',
+      HF_HUB_DISABLE_XET: '1',
+      HF_HUB_DISABLE_TELEMETRY: '1',
+    });
+  } finally {
+    server.kill();
+    await server;
+  }
 }

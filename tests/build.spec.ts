@@ -36,6 +36,27 @@ test('a messy, compressed copy of a source gives the same data files', async () 
   }
 });
 
+test.each(['jsonl', 'parquet'])(
+  'as %s, a release is valid, has the same panels, and reads back as a source',
+  async (format) => {
+    const rows = [edge({ gene: 'NA', fm_log2FC: '', fm_call: 'no_effect' }), edge({ gene: '007' })];
+    const asCsv = (await build(example({ rows }))).out;
+    const recipe = (text) => text.replace('format: csv', `format: ${format}`);
+    const { out } = await build(example({ rows, recipe }));
+    expect(hashesOf((await build(example({ rows, recipe }))).out)).toEqual(hashesOf(out));
+    expect(await validate(out)).toMatchObject({
+      findings: [{ check: 'missing-prediction', row: 481 }],
+      skipped: [],
+    });
+    expect(read(out, 'panels/simulated.jsonl')).toBe(read(asCsv, 'panels/simulated.jsonl'));
+    const source = join(out, `substrates/simulated.${format}`);
+    const again = await build(
+      example({ recipe: (text) => text.replace(`path: ${SOURCE}`, `path: ${source}`) }),
+    );
+    expect(read(again.out, SUBSTRATE)).toBe(read(asCsv, SUBSTRATE));
+  },
+);
+
 test('repeated and undecided rows are dropped and counted', async () => {
   const undecided = edge({ real_label: 'UNTESTED', raw_se: 'Inf' });
   const { out, manifest } = await build(

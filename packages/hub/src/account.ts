@@ -19,6 +19,8 @@ export async function requireWriteAccess(dataset: Dataset): Promise<void> {
 export async function createDataset(dataset: Dataset, isPrivate: boolean): Promise<void> {
   const accessToken = requireToken(dataset.settings);
   await dataset
-    .persist(() => createRepo({ ...dataset.client, accessToken, private: isPrivate }))
+    .persist(() =>
+      createRepo({ ...dataset.client, accessToken, visibility: isPrivate ? 'private' : 'public' }),
+    )
     .catch(unlessItExists);
 }

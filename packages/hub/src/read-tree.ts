@@ -21,10 +21,15 @@ export async function resolveRevision(
 }
 
 export function listTree(dataset: Dataset, commit: string): Promise<Map<string, RemoteFile>> {
+  // A refused page is asked for again by itself, so that a long listing never starts over.
+  const client: Dataset['client'] = {
+    ...dataset.client,
+    fetch: (url, init) => dataset.persist(() => dataset.client.fetch(url, init)),
+  };
   return dataset.persist(async () => {
     const files = new Map<string, RemoteFile>();
     for await (const { type, path, size, oid, lfs } of listFiles({
-      ...dataset.client,
+      ...client,
       revision: commit,
       recursive: true,
     })) {

@@ -8,7 +8,7 @@ export class HubRefusal extends RunError {
     message: string,
     readonly status: number,
     /** The Hub's `X-Error-Code`. */
-    readonly reason: string | undefined = undefined,
+    readonly reason?: string,
     readonly waitSeconds: number = 0,
   ) {
     super(message);

@@ -19,7 +19,12 @@ export function openDataset(repo: string, options: NetworkOptions): Dataset {
   const dispatcher = createDispatcher(env, PATIENCE_FACTOR * patience.stallMs);
   return connectDataset({
     ...{ repo, settings, retries: patience.retries, firstWaitMs: patience.firstWaitMs },
-    fetch: (url, init) => fetchWith(url as URL, { ...(init as RequestInit), dispatcher }),
+    // Node's own fetch is undici too, but not a version that must accept this dispatcher.
+    fetch: (url, init) =>
+      fetchWith(url as URL, {
+        ...(init as RequestInit),
+        dispatcher,
+      }) as Promise<unknown> as Promise<Response>,
     note: (message) => {
       progress.note(message);
     },

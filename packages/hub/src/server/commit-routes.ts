@@ -56,7 +56,7 @@ function findCardErrors(card: string): string[] {
     const metadata = parse(frontMatterOf(card) ?? '', {
       logLevel: 'error',
       prettyErrors: false,
-    }) as { license?: unknown } | null;
+    }) as { license?: string | string[] } | null;
     return /[A-Z ]/.test([metadata?.license ?? ''].flat().join())
       ? ['"license" must be a lower-case id']
       : [];

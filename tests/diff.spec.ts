@@ -1,0 +1,112 @@
+import { diffReleases, openRelease } from '@benchmint/release';
+import { join } from 'node:path';
+import { edit, editJson, folderWith } from '#testing';
+import { edge, KINDS } from './support/example';
+import { release, REPO, startHub } from './support/hub';
+
+const diff = async (older, newer, network = {}) =>
+  diffReleases(await openRelease(older, network), await openRelease(newer, network), KINDS);
+const key = (gene) => ({ perturbation: 'P', gene });
+const negative = { real_label: 'TESTED_NEGATIVE', raw_log2FC: 0.01 };
+const replacing = (from, to) => ({ recipe: (text) => text.replace(from, to) });
+
+test('finds rows added, removed and changed by key, whatever their order and format', async () => {
+  const older = await release({
+    format: 'csv',
+    rows: ['NA', '007', 'GONE', 'SAME'].map((gene) => edge({ gene })),
+  });
+  const rows = [
+    edge({ gene: 'SAME' }),
+    edge({ gene: 'NEW' }),
+    edge({ gene: '007', fm_log2FC: '' }),
+    edge({ gene: 'NA', ...negative }),
+  ];
+  const { tables, sources, bump, suggestedVersion } = await diff(older, await release({ rows }));
+  expect(tables).toEqual([
+    {
+      file: 'substrates/simulated.parquet',
+      added: [key('NEW')],
+      removed: [key('GONE')],
+      changed: [
+        {
+          key: key('NA'),
+          columns: {
+            real_label: { from: 'POSITIVE', to: 'TESTED_NEGATIVE' },
+            raw_log2FC: { from: 0.6, to: 0.01 },
+          },
+        },
+        { key: key('007'), columns: { fm_log2FC: { from: 0.5, to: null } } },
+      ],
+      columns: { added: [], removed: [], changed: { real_label: 1, raw_log2FC: 1, fm_log2FC: 1 } },
+      flippedLabels: [{ column: 'real_label', from: 'POSITIVE', to: 'TESTED_NEGATIVE', rows: 1 }],
+    },
+  ]);
+  expect(sources.map(({ path }) => path)).toContain('substrate.sha256');
+  expect([bump, suggestedVersion]).toEqual(['major', '1.0.0']);
+});
+
+test.each([
+  ['none', '0.1.0', {}],
+  ['patch', '0.1.1', replacing('Simulated by', 'Made up by')],
+  ['patch', '0.1.1', { version: '3.0.0' }],
+  ['minor', '0.2.0', { rows: [edge()] }],
+  [
+    'minor',
+    '0.2.0',
+    replacing('  thresholds:', '    - { name: more, source: substrate }\n  thresholds:'),
+  ],
+  ['major', '1.0.0', replacing('seed: 13', 'seed: 14')],
+  ['major', '1.0.0', replacing('lam: 0.5', 'lam: 1')],
+  ['major', '1.0.0', { format: 'csv' }],
+])('asks for a %s rise, to %s (case %#)', async (bump, suggestedVersion, change) => {
+  expect(await diff(await release(), await release(change))).toMatchObject({
+    bump,
+    suggestedVersion,
+  });
+});
+
+test('names changed parameters, and a changed panel without printing it', async () => {
+  const { parameters, tables } = await diff(
+    await release(),
+    await release(replacing('seed: 13', 'seed: 14')),
+  );
+  expect(parameters).toEqual([{ path: 'panels.seed', from: 13, to: 14 }]);
+  expect(tables[0].changed[0].columns.panel).toEqual({});
+});
+
+test('goes by the files and their shipped schemas, not by what the manifest says of them', async () => {
+  const [older, newer] = [await release({ format: 'csv' }), await release({ format: 'csv' })];
+  edit(join(newer, 'substrates/simulated.csv'), (text) => text.replace('n_cntrl', 'batch'));
+  edit(join(newer, 'schemas/substrate-row.schema.json'), (text) =>
+    text.replaceAll('n_cntrl', 'batch'),
+  );
+  expect(await diff(older, newer)).toMatchObject({
+    bump: 'major',
+    tables: [{ changed: [], columns: { added: ['batch'], removed: ['n_cntrl'] } }],
+  });
+});
+
+test('compares a release on the Hub with a local one', async () => {
+  const hub = await startHub();
+  const older = await release();
+  await hub.publish(older);
+  hub.requests.length = 0;
+  expect((await diff(`hf://datasets/${REPO}@v0.1.0`, older, hub.network())).bump).toBe('none');
+  expect(hub.requests.filter(({ url }) => url.includes('/storage/'))).toEqual([]);
+  expect(
+    (await diff(await release({ rows: [edge()] }), `hf://datasets/${REPO}`, hub.network()))
+      .tables[0].removed,
+  ).toEqual([key('G')]);
+});
+
+test('refuses what it cannot compare', async () => {
+  const [sound, other] = [await release({ format: 'csv' }), await release({ format: 'csv' })];
+  await expect(diff(sound, folderWith())).rejects.toThrow(/is not a release/);
+  edit(join(other, 'substrates/simulated.csv'), (text) => `${text}${edge()}\n${edge()}\n`);
+  await expect(diff(sound, other)).rejects.toThrow(
+    /line 483: perturbation "P", gene "G" stands twice/,
+  );
+  await expect(diff(other, sound)).rejects.toThrow(/line 483/);
+  editJson(join(other, 'artifact_manifest.json'), (manifest) => (manifest.kind = 'literature'));
+  await expect(diff(sound, other)).rejects.toThrow(/different kinds/);
+});

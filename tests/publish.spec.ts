@@ -1,0 +1,356 @@
+import { join } from 'node:path';
+import { edit, folderWith, hashesOf, write } from '#testing';
+import { edge } from './support/example';
+import { READER, release, REPO, startHub, WRITER } from './support/hub';
+
+const isCommit = ({ method, url }) => method === 'POST' && url.includes('/commit/');
+const isTagging = ({ method, url }) => method === 'POST' && url.includes('/tag/');
+const paths = ({ uploads }) => uploads.map(({ path }) => path).sort();
+
+let first, second, rival, hub;
+beforeAll(async () => {
+  first = await release();
+  second = await release({ version: '0.2.0', rows: [edge()] });
+  rival = await release({ rows: [edge({ gene: 'RIVAL' })] });
+});
+beforeEach(async () => {
+  hub = await startHub();
+});
+
+/** Applies a fault to the first request that matches, and to no other. */
+function once(matches, fault) {
+  hub.fault = (request, response, pass) => {
+    if (!matches(request)) return pass();
+    hub.fault = undefined;
+    return fault(request, response, pass);
+  };
+}
+
+/** The Hub does the work, and then the client is told that it failed. */
+function failAfterwards(_, response, pass) {
+  const end = response.end.bind(response);
+  response.end = () => Object.assign(response, { statusCode: 500 }) && end('{}');
+  pass();
+}
+
+test.each([4096, 1e6])(
+  'creates the repository, commits once and tags, with parts of %i bytes',
+  async (partBytes) => {
+    hub = await startHub({ partBytes });
+    const result = await hub.publish(first);
+    expect(result).toMatchObject({
+      status: 'published',
+      tag: 'v0.1.0',
+      createsRepo: true,
+      commit: (await hub.api('')).sha,
+    });
+    expect(await hub.hashesAt('v0.1.0')).toEqual(hashesOf(first));
+    expect(await hub.commits()).toHaveLength(2);
+    expect(
+      hub.requests.some(({ url }) => url.includes(partBytes === 4096 ? '/part/2/' : '/whole/')),
+    ).toBe(true);
+  },
+);
+
+test('a new version uploads what changed, deletes only what was listed, and describes the change', async () => {
+  await hub.publish(await release({ format: 'csv' }));
+  await hub.commit({ 'notes/mine.txt': 'keep me' });
+  const result = await hub.publish(second);
+  expect(paths(result)).toEqual([
+    'README.md',
+    'artifact_manifest.json',
+    'baselines/simulated.json',
+    'substrates/simulated.parquet',
+  ]);
+  expect(result.deletions).toEqual(['substrates/simulated.csv']);
+  expect(await hub.hashesAt('v0.2.0')).toEqual({
+    ...hashesOf(second),
+    'notes/mine.txt': expect.any(String),
+  });
+  expect(Object.keys(await hub.hashesAt('v0.1.0'))).toContain('substrates/simulated.csv');
+  expect((await hub.commits())[0].message).toMatch(
+    /1 rows added, 0 removed, 0 changed[^]*major version should rise/,
+  );
+});
+
+test("deletes nothing on the word of someone else's manifest, and sends no unlisted file", async () => {
+  await hub.create();
+  await hub.commit({
+    'artifact_manifest.json': '{"files": [{"path": "theirs.csv"}]}',
+    'theirs.csv': 'a',
+  });
+  const dir = await release();
+  write(join(dir, '.env'), 'secret');
+  expect((await hub.publish(dir)).deletions).toEqual([]);
+  expect(await hub.hashesAt('main')).toEqual({
+    ...hashesOf(first),
+    'theirs.csv': expect.any(String),
+  });
+});
+
+test('a dry run gives the plan and writes nothing, even without a token', async () => {
+  const planned = await hub.publish(first, { dryRun: true, ...hub.network('') });
+  expect(planned).toMatchObject({ status: 'dry-run', createsRepo: true, commit: null });
+  expect(paths(planned)).toEqual(Object.keys(hashesOf(first)).sort());
+  expect(hub.writes()).toEqual([]);
+  await hub.publish(first);
+  hub.requests.length = 0;
+  const next = await hub.publish(second, { dryRun: true });
+  expect(hub.writes()).toEqual([]);
+  expect(next.uploads).toEqual((await hub.publish(second)).uploads);
+});
+
+test('a version is immutable: the same bytes are a no-op, and others are refused with the difference', async () => {
+  await hub.publish(first);
+  await hub.publish(second);
+  hub.requests.length = 0;
+  expect(await hub.publish(first)).toMatchObject({ status: 'unchanged', uploads: [] });
+  for (const dryRun of [false, true]) {
+    await expect(hub.publish(rival, { dryRun })).rejects.toThrow(
+      /already has v0.1.0, with other bytes[^]*\+ \[P, RIVAL\]/,
+    );
+  }
+  expect(hub.writes()).toEqual([]);
+});
+
+test('--private creates a private repository, and refuses a public one', async () => {
+  await hub.publish(first, { isPrivate: true });
+  expect((await hub.api('')).private).toBe(true);
+  await hub.call('PUT', `/api/datasets/${REPO}/settings`, { private: false });
+  await expect(hub.publish(second, { isPrivate: true })).rejects.toThrow(/exists and is public/);
+  expect(await hub.commits()).toHaveLength(2);
+});
+
+describe('refused before any request', () => {
+  const terms = (value) => () =>
+    release({ recipe: (text) => text.replace("redistribute: 'yes'", `redistribute: ${value}`) });
+  const edited = async () => {
+    const dir = await release();
+    edit(join(dir, 'README.md'), (text) => `${text}more`);
+    return dir;
+  };
+
+  test.each([
+    [
+      /fails validation[^]*label-contradicts-statistics/,
+      () => release({ rows: [edge({ raw_q: 0.5 })] }),
+      {},
+    ],
+    [/fails validation[^]*hash-mismatch/, edited, {}],
+    [/may not be redistributed/, terms('no'), {}],
+    [/only derived data may be shared/, terms('derived-only'), {}],
+    [/names no repository/, release, { repo: undefined }],
+    [/is not a Hub repository/, release, { repo: '../x' }],
+    [/is not a release/, folderWith, {}],
+  ])('%s', async (message, make, overrides) => {
+    await expect(hub.publish(await make(), overrides)).rejects.toThrow(message);
+    expect(hub.requests).toEqual([]);
+  });
+});
+
+describe('faults never leave a tag on a partial or wrong release', () => {
+  test.each(['before', 'after'])(
+    'a run cut off %s the Hub handles each request is finished by the next',
+    async (when) => {
+      const options = { partBytes: 1e6, pageSize: 100 };
+      hub = await startHub(options);
+      await hub.publish(first);
+      const steps = hub.requests.length;
+      expect(steps).toBeGreaterThan(15);
+
+      for (let step = 1; step <= steps; step++) {
+        hub = await startHub(options);
+        hub.fault = (_, response, pass) => {
+          if (hub.requests.length < step) return pass();
+          if (when === 'before' || hub.requests.length > step) return response.destroy();
+          response.write = response.end = () => response.destroy();
+          return pass();
+        };
+        const patience = { retries: 0, firstWaitMs: 1, stallMs: 20_000 };
+        await expect(hub.publish(first, { patience })).rejects.toThrow(/No usable answer/);
+        hub.fault = undefined;
+        for (const tag of await hub.tags())
+          expect(await hub.hashesAt(tag)).toEqual(hashesOf(first));
+        await hub.publish(first);
+        expect(await hub.hashesAt('v0.1.0')).toEqual(hashesOf(first));
+        expect(await hub.commits()).toHaveLength(2);
+      }
+    },
+  );
+
+  test('a 429 on the first try of every route is waited out', async () => {
+    const seen = new Set();
+    const notes = [];
+    hub.fault = ({ method, url }, response, pass) => {
+      if (seen.has(method + url)) return pass();
+      seen.add(method + url);
+      return response
+        .writeHead(429, { ratelimit: `"api";r=0;t=${url.includes('/commit/') ? 1 : 0}` })
+        .end();
+    };
+    await hub.publish(first, {
+      progress: {
+        note: (text) => notes.push(text),
+        transfer: () => ({ update() {}, finish() {} }),
+      },
+    });
+    hub.fault = undefined;
+    expect(await hub.hashesAt('v0.1.0')).toEqual(hashesOf(first));
+    expect(notes).toContainEqual(expect.stringMatching(/429.*Trying again in 1 s/));
+  });
+
+  test('a 429 that lasts ends the run, and says when to come back', async () => {
+    hub.fault = (request, response, pass) =>
+      isCommit(request) ? response.writeHead(429, { 'retry-after': '3600' }).end() : pass();
+    await expect(hub.publish(first)).rejects.toThrow(/429.*Run again in 3600 s/);
+    expect(await hub.tags()).toEqual([]);
+  });
+
+  test.each([
+    ['commit', isCommit],
+    ['tag', isTagging],
+    ['repository', ({ url }) => url.endsWith('/create')],
+  ])('a 500 after the %s has landed does not make a second one', async (_, matches) => {
+    once(matches, failAfterwards);
+    expect((await hub.publish(first)).status).toBe('published');
+    expect(hub.fault).toBeUndefined();
+    expect(await hub.hashesAt('v0.1.0')).toEqual(hashesOf(first));
+    expect(hub.requests.filter(isCommit)).toHaveLength(1);
+  });
+
+  test('bytes that come back wrong are not tagged', async () => {
+    once(
+      ({ url }) => url.includes('/storage/read/'),
+      (_, response) => response.end('rot'),
+    );
+    await expect(hub.publish(first)).rejects.toThrow(
+      /serves substrates\/simulated.parquet with sha256 .* was not tagged/,
+    );
+    expect(await hub.tags()).toEqual([]);
+    expect((await hub.publish(first)).status).toBe('published');
+  });
+
+  test('a file that changes after validation is not tagged', async () => {
+    const dir = await release();
+    once(
+      ({ url }) => url.includes('/create'),
+      (_, __, pass) => {
+        edit(join(dir, 'README.md'), (text) => `${text}more`);
+        pass();
+      },
+    );
+    await expect(hub.publish(dir)).rejects.toThrow(/serves README.md/);
+    expect(await hub.tags()).toEqual([]);
+  });
+
+  describe('a second publisher', () => {
+    const overtakeAt = (matches, action) => once(matches, (_, __, pass) => action().then(pass));
+
+    test.each([
+      ['commit', isCommit, /Someone else has just published/],
+      ['tag', isTagging, /already has v0.1.0, with other bytes/],
+    ])('with other bytes, just before our %s, keeps the version', async (_, matches, message) => {
+      overtakeAt(matches, () => hub.publish(rival));
+      await expect(hub.publish(first)).rejects.toThrow(message);
+      await expect(hub.publish(first)).rejects.toThrow(/already has v0.1.0/);
+      expect(await hub.hashesAt('v0.1.0')).toEqual(hashesOf(rival));
+    });
+
+    test.each([isCommit, isTagging])(
+      'with the same bytes does our work for us',
+      async (matches) => {
+        overtakeAt(matches, () => hub.publish(first));
+        await hub.publish(first);
+        expect(await hub.commits()).toHaveLength(2);
+      },
+    );
+
+    test('with another version leaves each tag on its own release', async () => {
+      overtakeAt(isTagging, () => hub.publish(second));
+      await hub.publish(first);
+      expect([await hub.hashesAt('v0.1.0'), await hub.hashesAt('v0.2.0')]).toEqual([
+        hashesOf(first),
+        hashesOf(second),
+      ]);
+    });
+
+    test('whose commit is no release is built upon', async () => {
+      overtakeAt(isCommit, () => hub.commit({ LICENSE: 'terms' }));
+      await hub.publish(first);
+      expect(await hub.hashesAt('v0.1.0')).toEqual({
+        ...hashesOf(first),
+        LICENSE: expect.any(String),
+      });
+    });
+  });
+});
+
+describe('tokens', () => {
+  test.each([
+    ['', /There is no Hub token. Set HF_TOKEN/],
+    ['secret', /token in HF_TOKEN is not a Hub token/],
+    ['hf_a\nsecret', /token in HF_TOKEN is not a Hub token/],
+    ['hf_wrong_secret', /does not accept the token in HF_TOKEN/],
+    [READER, /token in HF_TOKEN is read-only/],
+  ])('%j has a message of its own', async (token, message) => {
+    const error = await hub.publish(first, hub.network(token)).catch((thrown) => thrown);
+    expect(error.message).toMatch(message);
+    expect(error.message).not.toContain('secret');
+    expect(hub.writes()).toEqual([]);
+  });
+
+  test('one without rights to this repository is told so, and an echo of it is hidden', async () => {
+    once(
+      ({ url }) => url.endsWith('/create'),
+      (_, response) => response.writeHead(403).end(JSON.stringify({ error: `not for ${WRITER}` })),
+    );
+    await expect(hub.publish(first)).rejects.toThrow(
+      /has no right to do this in lab\/screen \(not for REDACTED\)/,
+    );
+  });
+
+  test("are found where the Hub's own client keeps them", async () => {
+    const home = folderWith({
+      token: ` ${WRITER}\n`,
+      'huggingface/token': WRITER,
+      '.cache/huggingface/token': WRITER,
+    });
+    for (const place of [
+      { HUGGING_FACE_HUB_TOKEN: WRITER },
+      { HF_TOKEN_PATH: join(home, 'token') },
+      { HF_HOME: home },
+      { XDG_CACHE_HOME: home },
+      { HOME: home },
+    ]) {
+      expect(
+        (await hub.publish(first, { env: { HF_ENDPOINT: `${hub.origin}/`, ...place } })).tag,
+      ).toBe('v0.1.0');
+    }
+  });
+
+  test('go to the Hub and never to storage, or to a next page elsewhere', async () => {
+    hub.fault = (_, response, pass) => {
+      const setHeader = response.setHeader.bind(response);
+      response.setHeader = (name, value) =>
+        setHeader(name, name === 'Link' ? value.replace('127.0.0.1', 'localhost') : value);
+      pass();
+    };
+    await hub.publish(first);
+    await hub.publish(second);
+    const sentTo = (host) =>
+      new Set(
+        hub.requests
+          .filter(({ headers }) => headers.host.startsWith(host))
+          .map(({ headers }) => headers.authorization),
+      );
+    expect(sentTo('localhost')).toEqual(new Set([undefined]));
+    expect(sentTo('127.0.0.1')).toContain(`Bearer ${WRITER}`);
+  });
+
+  test('HF_HUB_OFFLINE stops every request', async () => {
+    await expect(
+      hub.publish(first, { env: { ...hub.network().env, HF_HUB_OFFLINE: '1' } }),
+    ).rejects.toThrow(/HF_HUB_OFFLINE/);
+    expect(hub.requests).toEqual([]);
+  });
+});
