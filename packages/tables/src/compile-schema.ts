@@ -35,6 +35,8 @@ export function compileSchema(schema: Schema, options: Options = {}): SchemaChec
     logger: false,
     // Compiling the meta-schema would double the start-up time. Tests hold our schemas to it.
     validateSchema: false,
+    meta: options.validateSchema === true,
+    code: { optimize: false },
     ...options,
   }).compile(schema);
   return (value) =>

@@ -18,13 +18,14 @@ export function typeRow(
 ): Row {
   const values: Values = {};
   let { fault } = raw;
-  columns.forEach((column, index) => {
-    const cell = raw.cells[index];
-    if (cell === undefined && (fault || !column.required)) return;
+  let index = 0;
+  for (const column of columns) {
+    const cell = raw.cells[index++];
+    if (cell === undefined && (fault || !column.required)) continue;
     const value = readCell(cell, column);
     if (value instanceof BadCell) fault ??= { kind: 'schema-violation', message: value.message };
     values[column.name] = value instanceof BadCell ? value.text : value;
-  });
+  }
   return { row, line: raw.line, values, fault };
 }
 
