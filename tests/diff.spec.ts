@@ -1,6 +1,6 @@
 import { diffReleases, openRelease } from '@benchmint/release';
 import { join } from 'node:path';
-import { edit, editJson, folderWith } from '#testing';
+import { edit, editJson, folderWith, read } from '#testing';
 import { edge, KINDS } from './support/example';
 import { release, REPO, startHub } from './support/hub';
 
@@ -72,6 +72,15 @@ test('names changed parameters, and a changed panel without printing it', async 
   );
   expect(parameters).toEqual([{ path: 'panels.seed', from: 13, to: 14 }]);
   expect(tables[0].changed[0].columns.panel).toEqual({});
+});
+
+test('names a change of licence', async () => {
+  const terms = 'license: other\nlicense_name: lab-terms\nlicense_link: LICENSE';
+  const newer = await release(replacing('license: cc0-1.0', terms));
+  expect(read(newer, 'README.md')).toContain(terms);
+  expect((await diff(await release(), newer)).release).toEqual([
+    { path: 'license', from: 'cc0-1.0', to: 'other' },
+  ]);
 });
 
 test('goes by the files and their shipped schemas, not by what the manifest says of them', async () => {

@@ -55,6 +55,10 @@ test("the Hub's JavaScript client can write, page through and read it", async ()
   expect(await (await downloadFile({ ...client, path: 'large.bin' })).slice(5, 8).text()).toBe(
     'xxx',
   );
+  const [attributes] = (await all(listFiles({ ...client, expand: true }))).filter(
+    ({ path }) => path === '.gitattributes',
+  );
+  expect(attributes.lastCommit.title).toBe('initial commit');
   expect(await downloadFile({ ...client, path: 'none' })).toBeNull();
   expect(await fileExists({ ...client, path: 'a/d.txt' })).toBe(true);
   expect(await all(listCommits({ ...client, batchSize: 1 }))).toHaveLength(2);

@@ -218,6 +218,70 @@ describe('faults never leave a tag on a partial or wrong release', () => {
     expect(hub.requests.filter(isCommit)).toHaveLength(1);
   });
 
+  test.each([';rel="next"', '; rel=next'])(
+    'a listing paged with %s is still read whole',
+    async (relation) => {
+      await hub.publish(await release({ format: 'csv' }));
+      hub.fault = (_, response, pass) => {
+        const setHeader = response.setHeader.bind(response);
+        response.setHeader = (name, value) =>
+          setHeader(
+            name,
+            name === 'Link'
+              ? value.replace(hub.origin, '').replace('; rel="next"', relation)
+              : value,
+          );
+        pass();
+      };
+      await hub.publish(second);
+      expect(await hub.hashesAt('v0.2.0')).toEqual(hashesOf(second));
+    },
+  );
+
+  test('a file that the Hub refuses inside a 200 is not retried', async () => {
+    const oid = hashesOf(first)['substrates/simulated.parquet'];
+    const refusal = JSON.stringify({
+      objects: [{ oid, error: { code: 403, message: 'Storage is full' } }],
+    });
+    once(
+      ({ url }) => url.endsWith('/batch'),
+      (_, response) => response.end(refusal),
+    );
+    await expect(hub.publish(first)).rejects.toThrow(/The Hub refused a file.*Storage is full/);
+  });
+
+  test.each(['/part/2/', '/read/'])(
+    'a 403 from storage at %s does not blame the token',
+    async (route) => {
+      once(
+        ({ url }) => url.includes(route),
+        (_, response) => response.writeHead(403).end(),
+      );
+      await expect(hub.publish(first)).rejects.toThrow(
+        /storage at http:..localhost:\d+ answered 403. Its address may have expired/,
+      );
+      expect(await hub.tags()).toEqual([]);
+      expect((await hub.publish(first)).status).toBe('published');
+    },
+  );
+
+  test('a card that the Hub would refuse stops the run before anything is created', async () => {
+    const refusal = JSON.stringify({ errors: [{ message: 'unknown licence' }] });
+    once(
+      ({ url }) => url.endsWith('/validate-yaml'),
+      (_, response) => response.writeHead(400).end(refusal),
+    );
+    await expect(hub.publish(first)).rejects.toThrow(/would refuse the card.*unknown licence/);
+    expect(hub.writes()).toHaveLength(1);
+  });
+
+  test('a release from a later benchmint is not overwritten', async () => {
+    await hub.create();
+    await hub.commit({ 'artifact_manifest.json': '{"format_version": 2}' });
+    await expect(hub.publish(first)).rejects.toThrow(/Upgrade benchmint/);
+    expect(await hub.commits()).toHaveLength(2);
+  });
+
   test('bytes that come back wrong are not tagged', async () => {
     once(
       ({ url }) => url.includes('/storage/read/'),
@@ -247,7 +311,7 @@ describe('faults never leave a tag on a partial or wrong release', () => {
     const overtakeAt = (matches, action) => once(matches, (_, __, pass) => action().then(pass));
 
     test.each([
-      ['commit', isCommit, /Someone else has just published/],
+      ['commit', isCommit, /Someone else has just changed the release/],
       ['tag', isTagging, /already has v0.1.0, with other bytes/],
     ])('with other bytes, just before our %s, keeps the version', async (_, matches, message) => {
       overtakeAt(matches, () => hub.publish(rival));

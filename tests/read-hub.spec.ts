@@ -1,5 +1,15 @@
 import { countByCheck, hashesOf, read } from '#testing';
-import { build, csvOf, edge, example, LINES, SOURCE, TEMPLATE, validate } from './support/example';
+import {
+  build,
+  csvOf,
+  edge,
+  example,
+  HEADER,
+  LINES,
+  SOURCE,
+  TEMPLATE,
+  validate,
+} from './support/example';
 import { READER, release, REPO, startHub } from './support/hub';
 
 const ADDRESS = `hf://datasets/${REPO}`;
@@ -70,13 +80,28 @@ describe("validating someone else's dataset, which has no manifest", () => {
   const config = (data_files, more = {}) => ({ config_name: 'edges', data_files, ...more });
   const info = (num_examples, column = 'gene') => ({
     config_name: 'edges',
-    features: [{ name: column, dtype: 'string' }],
+    features: HEADER.replace('gene', column)
+      .split(',')
+      .map((name) => ({ name, dtype: { class_label: {} } })),
     splits: [{ name: 'train', num_examples }],
   });
 
   test.each([
     [{}, { configs: [config('data/*.csv')], dataset_info: [info(481)] }],
-    [{}, { license: 'mit' }],
+    [{}, { license: null }],
+    [{}, { configs: [{ config_name: 'edges', data_dir: 'data' }], dataset_info: [info(1)] }],
+    [
+      {},
+      {
+        configs: [config('*.csv', { data_dir: 'data', column_names: ['a'] })],
+        dataset_info: [info(1, 'a')],
+      },
+    ],
+    [{}, { configs: [config(['a (v1)/*.csv', 'data/*.csv'])] }],
+    [
+      { 'card-mismatch': 1 },
+      { configs: [config('data/*.csv')], dataset_info: [info(481, 'Gene')] },
+    ],
     [{ 'card-mismatch': 1 }, { configs: [config(['data/*.csv', 'gone.csv'])] }],
     [{ 'card-mismatch': 1 }, { configs: [config('data/*.csv')], dataset_info: [info(4)] }],
     [
@@ -93,6 +118,7 @@ describe("validating someone else's dataset, which has no manifest", () => {
     await hub.commit({
       'README.md': card(metadata),
       'data/edges.csv': csvOf([...LINES, edge({ fm_log2FC: -1 })]),
+      'a (v1)/unknown.csv': 'a,b\n1,2\n',
       'other.jsonl': '{"a": 1}\n',
     });
     expect(await checksAt(ADDRESS)).toEqual({ ...expected, 'wrong-direction': 1 });
@@ -101,7 +127,7 @@ describe("validating someone else's dataset, which has no manifest", () => {
   test('what could not be checked shows as skipped, and an empty repository is no pass', async () => {
     await hub.create();
     await expect(checksAt(ADDRESS)).rejects.toThrow(/nothing to check/);
-    await hub.commit({ 'other.csv': 'a,b\n1,2\n' });
+    await hub.commit({ 'other.csv': 'a,b\n1,2\n', 'README.md': '# No YAML' });
     const { findings, skipped } = await validate(ADDRESS, hub.network(''));
     expect([findings, skipped.map(({ check }) => check)]).toEqual([
       [],

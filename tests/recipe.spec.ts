@@ -101,6 +101,10 @@ test.each([
     /line 7: .*commit must be a full commit id/,
     RECIPE.replace('path: edges.csv', 'github: { repo: a/b, commit: main, path: c }'),
   ],
+  [
+    /line 4: with the licence "other", the Hub needs/,
+    RECIPE.replace('license: mit', 'license: other'),
+  ],
   [/line 16: card must name a file inside/, `${RECIPE}card: ../card.md\n`],
   [/line 18: unknown key "genes". Did you mean "gene"/, withdraw('{ perturbation: A, genes: B }')],
   [

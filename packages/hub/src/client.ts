@@ -5,3 +5,4 @@ export { createTag, listTags } from './tags';
 export { gitBlobId } from './git-blob-id';
 export { hashRemoteFile } from './hash-remote-file';
 export { listTree, type RemoteFile, resolveRevision } from './read-tree';
+export { requireAcceptedCard } from './card-check';

@@ -1,13 +1,12 @@
 import { BenchmintError, errorCode, messageOf, RunError } from '@benchmint/errors';
+import { HubApiError } from '@huggingface/hub';
 import { setTimeout as sleep } from 'node:timers/promises';
 import retry from 'p-retry';
 import { explainRefusal, HubRefusal } from './refusal';
+import { MAX_WAIT_SECONDS } from './retry-after';
 import { isSecure } from './secure-url';
 import type { HubSettings } from './settings';
 import { streamingBody } from './streaming-body';
-
-/** The Hub counts requests in windows of five minutes. */
-const MAX_WAIT_SECONDS = 310;
 
 export interface DatasetOptions {
   repo: string;
@@ -53,14 +52,23 @@ export function connectDataset(options: DatasetOptions): Dataset {
     const response = await options
       .fetch(url, { ...init, ...body, headers: [...headers] })
       .catch((error: unknown) => {
-        throw brokenConnection(url.origin, error);
+        // The client cancels its other uploads when one fails, and those must not be retried.
+        throw init.signal?.aborted
+          ? new RunError('The upload was cancelled.')
+          : brokenConnection(url.origin, error);
       });
     if (response.ok) return response;
     const { status } = response;
     const error = await errorIn(response);
     // A storage address holds its signature, so only its origin is shown.
-    if (!atHub)
-      throw new HubRefusal(`The Hub's storage at ${url.origin} answered ${status}.`, status);
+    const { origin } = new URL(response.url || url);
+    if (origin !== hubOrigin) {
+      const advice =
+        status < 500 && status !== 429
+          ? ' Its address may have expired; running again gets a new one.'
+          : '';
+      throw new HubRefusal(`The Hub's storage at ${origin} answered ${status}.${advice}`, status);
+    }
     throw explainRefusal(
       { status, error, header: (name) => response.headers.get(name) ?? undefined },
       repo,
@@ -71,6 +79,10 @@ export function connectDataset(options: DatasetOptions): Dataset {
   function persist<Result>(work: () => Promise<Result>): Promise<Result> {
     const attempt = (): Promise<Result> =>
       work().catch((error: unknown) => {
+        // The client throws this itself when a reply of 200 refuses one of its files.
+        if (error instanceof HubApiError)
+          throw new HubRefusal(`The Hub refused a file. ${error.message}.`, error.statusCode);
+        // What is left without a code is a body that was cut off, or is not what the Hub sends.
         throw error instanceof BenchmintError || errorCode(error)
           ? error
           : brokenConnection(hubOrigin, error);
@@ -111,8 +123,9 @@ export function connectDataset(options: DatasetOptions): Dataset {
 
 async function errorIn(response: Response): Promise<string | undefined> {
   const body = (await response.json().catch(() => undefined)) as
-    { error?: unknown } | null | undefined;
-  return typeof body?.error === 'string' ? body.error : undefined;
+    { error?: unknown; errors?: { message?: unknown }[] } | null | undefined;
+  const said = body?.error ?? body?.errors?.[0]?.message;
+  return typeof said === 'string' ? said : undefined;
 }
 
 function brokenConnection(origin: string, error: unknown): HubRefusal {

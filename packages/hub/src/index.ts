@@ -3,3 +3,4 @@ export { explainRefusal, HubRefusal } from './refusal';
 export { type HubSettings, readHubSettings, requireToken } from './settings';
 export { isSecure } from './secure-url';
 export { frontMatterOf } from './front-matter';
+export { MAX_WAIT_SECONDS, secondsToWait } from './retry-after';

@@ -24,7 +24,8 @@ export function listTree(dataset: Dataset, commit: string): Promise<Map<string, 
   // A refused page is asked for again by itself, so that a long listing never starts over.
   const client: Dataset['client'] = {
     ...dataset.client,
-    fetch: (url, init) => dataset.persist(() => dataset.client.fetch(url, init)),
+    fetch: (url, init) =>
+      dataset.persist(async () => withPlainNextLink(await dataset.client.fetch(url, init))),
   };
   return dataset.persist(async () => {
     const files = new Map<string, RemoteFile>();
@@ -41,5 +42,16 @@ export function listTree(dataset: Dataset, commit: string): Promise<Map<string, 
         });
     }
     return files;
+  });
+}
+
+// The client knows one spelling of a next page, and on any other it ends the listing without a word.
+function withPlainNextLink(response: Response): Response {
+  const next = /<([^>]*)>[^,<]*;\s*rel\s*=\s*"?next\b/i.exec(
+    response.headers.get('link') ?? '',
+  )?.[1];
+  if (next === undefined) return response;
+  return new Response(response.body, {
+    headers: { link: `<${new URL(next, response.url).href}>; rel="next"` },
   });
 }

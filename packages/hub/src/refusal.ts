@@ -1,5 +1,6 @@
 import { RunError } from '@benchmint/errors';
 import { STATUS_CODES } from 'node:http';
+import { secondsToWait } from './retry-after';
 import type { HubSettings } from './settings';
 
 /** A request that the Hub refused, or that did not get through (status 0). */
@@ -42,9 +43,9 @@ export function explainRefusal(reply: HubReply, repo: string, settings: HubSetti
   const message =
     adviceFor(reason, repo, settings) ??
     (status === 403
-      ? `The token in ${settings.tokenPlace} has no right to do this in ${repo} (${said}). Give it write access to that repository, or choose another.`
+      ? `The token in ${settings.tokenPlace} has no right to do this in ${repo} (${said}). Check its rights to that repository; publishing needs write access.`
       : `The Hub answered ${status} for ${repo} (${said}).`);
-  return new HubRefusal(message, status, reason, Number(wait) || 0);
+  return new HubRefusal(message, status, reason, secondsToWait(wait));
 }
 
 function adviceFor(

@@ -1,4 +1,4 @@
-// The two routes that @huggingface/hub lacks.
+// @huggingface/hub lacks these routes.
 import type { Dataset } from './dataset';
 import { unlessItExists } from './refusal';
 

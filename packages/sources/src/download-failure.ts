@@ -1,6 +1,6 @@
 import { errorCode, messageOf } from '@benchmint/errors';
+import { MAX_WAIT_SECONDS, secondsToWait } from '@benchmint/hub';
 import { STATUS_CODES } from 'node:http';
-import { MAX_RETRY_AFTER_SECONDS } from './limits';
 
 /** Why one attempt at a download failed, and whether another could do better. */
 export class DownloadFailure extends Error {
@@ -48,14 +48,8 @@ export function networkFailure(error: unknown): DownloadFailure {
 export function statusFailure(status: number, retryAfter: string | undefined): DownloadFailure {
   const answer = `the server answered ${status} ${STATUS_CODES[status] ?? ''}`.trim();
   const wait = secondsToWait(retryAfter);
-  if (wait > MAX_RETRY_AFTER_SECONDS) {
+  if (wait > MAX_WAIT_SECONDS) {
     return new DownloadFailure(`${answer}, and asks for a pause of ${wait} seconds`, false);
   }
   return new DownloadFailure(answer, status === 408 || status === 429 || status >= 500, wait);
-}
-
-function secondsToWait(retryAfter: string | undefined): number {
-  if (retryAfter === undefined) return 0;
-  if (/^\d+$/.test(retryAfter)) return Number(retryAfter);
-  return Math.max(0, Math.ceil((Date.parse(retryAfter) - Date.now()) / 1000) || 0);
 }

@@ -6,6 +6,8 @@ import { MAX_REDIRECTS } from './limits';
 
 export interface Reply {
   status: number;
+  /** Whether it came from another origin than was asked. */
+  isFromElsewhere: boolean;
   header(name: string): string | undefined;
   body: AsyncIterable<Buffer>;
   discard(): void;
@@ -27,18 +29,19 @@ export function createHttpClient(env: Environment, stallMs: number): HttpClient 
     async get(start, { authorization, ...headers }) {
       let url = new URL(start);
       for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
+        const isHome = url.origin === new URL(start).origin;
         const response = await request(url, {
           dispatcher,
           headers: {
             'user-agent': 'benchmint',
             'accept-encoding': 'identity',
             ...headers,
-            ...(url.origin === new URL(start).origin && { authorization }),
+            ...(isHome && { authorization }),
           },
         }).catch((error: unknown) => {
           throw networkFailure(error);
         });
-        const reply = toReply(response);
+        const reply = toReply(response, !isHome);
         const next = REDIRECTS.includes(reply.status) ? reply.header('location') : undefined;
         if (next === undefined) return reply;
         reply.discard();
@@ -52,7 +55,10 @@ export function createHttpClient(env: Environment, stallMs: number): HttpClient 
   };
 }
 
-function toReply({ statusCode, headers, body }: Dispatcher.ResponseData): Reply {
+function toReply(
+  { statusCode, headers, body }: Dispatcher.ResponseData,
+  isFromElsewhere: boolean,
+): Reply {
   // A body can fail before anyone reads it, and reading it then reports the failure.
   body.on('error', () => undefined);
   async function* chunks(): AsyncGenerator<Buffer> {
@@ -64,6 +70,7 @@ function toReply({ statusCode, headers, body }: Dispatcher.ResponseData): Reply 
   }
   return {
     status: statusCode,
+    isFromElsewhere,
     header: (name) => [headers[name]].flat()[0],
     body: chunks(),
     discard: () => body.destroy(),

@@ -1,6 +1,11 @@
-import { explainRefusal, type HubFile, type HubSettings, resolveUrl } from '@benchmint/hub';
+import {
+  explainRefusal,
+  type HubFile,
+  type HubSettings,
+  MAX_WAIT_SECONDS,
+  resolveUrl,
+} from '@benchmint/hub';
 import { DownloadFailure } from './download-failure';
-import { MAX_RETRY_AFTER_SECONDS } from './limits';
 import type { Target } from './receive';
 
 /** A Hub file as a plain download: the Hub's client can neither resume one nor check it. */
@@ -12,7 +17,7 @@ export function hubTarget(file: HubFile, settings: HubSettings): Target {
       const { message, transient, waitSeconds } = explainRefusal(reply, file.repo, settings);
       return new DownloadFailure(
         message.replace(/\.$/, ''),
-        transient && waitSeconds <= MAX_RETRY_AFTER_SECONDS,
+        transient && waitSeconds <= MAX_WAIT_SECONDS,
         waitSeconds,
       );
     },

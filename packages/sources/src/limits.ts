@@ -1,7 +1,5 @@
 export const MAX_SOURCE_BYTES = 1024 ** 4;
 export const MAX_REDIRECTS = 10;
-/** The longest pause that a server may ask for before we give up instead. */
-export const MAX_RETRY_AFTER_SECONDS = 300;
 
 export interface Patience {
   /** Failures that brought no new bytes. */

@@ -8,7 +8,7 @@ import type { Progress } from './progress';
 export interface Target {
   url: string;
   headers?: Record<string, string> | undefined;
-  /** Words a refusal better than its status can. */
+  /** Words a refusal by the URL's own origin better than its status can. */
   explain?: ((reply: Reply) => DownloadFailure) | undefined;
 }
 
@@ -49,7 +49,8 @@ export async function receive(params: ReceiveParams): Promise<void> {
       params.onResume();
       await append(params, reply, offset, sizeIn(total));
     } else {
-      throw params.explain?.(reply) ?? statusFailure(reply.status, reply.header('retry-after'));
+      const explained = reply.isFromElsewhere ? undefined : params.explain?.(reply);
+      throw explained ?? statusFailure(reply.status, reply.header('retry-after'));
     }
   } finally {
     reply.discard();

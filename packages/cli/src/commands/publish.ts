@@ -28,8 +28,10 @@ export async function run(
     );
     if (result.createsRepo)
       print(`  create the repository, ${flags.private ? 'private' : 'public'}`);
-    for (const { path, bytes } of result.uploads)
-      print(`  upload ${path} (${counted(bytes, 'byte')})`);
+    for (const { path, bytes, replaces } of result.uploads)
+      print(
+        `  upload ${path} (${counted(bytes, 'byte')}${replaces ? ', replacing the one there' : ''})`,
+      );
     for (const path of result.deletions) print(`  delete ${path}`);
     print(`  tag ${tag}`);
   }

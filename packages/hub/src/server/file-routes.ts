@@ -24,18 +24,33 @@ function entriesOf({ files }: Commit): { type: string; path: string }[] {
   ];
 }
 
-export const listTree: Route = (exchange) => {
-  const prefix = exchange.params.path ? exchange.params.path.replace(/\/?$/, '/') : '';
-  const recursive = /^(true|1)$/i.test(exchange.url.searchParams.get('recursive') ?? '');
-  const below = entriesOf(findCommit(findRepo(exchange, 'list'), exchange)).filter(({ path }) =>
-    path.startsWith(prefix),
+/** The newest commit, at or before this one, that changed what is at a path. */
+function lastCommitOf(path: string, history: Commit[]): object {
+  const contentAt = (commit: Commit | undefined): string =>
+    JSON.stringify(commit?.files.filter((file) => `${file.path}/`.startsWith(`${path}/`)) ?? []);
+  const commit = history.find(
+    (candidate, at) => contentAt(candidate) !== contentAt(history[at + 1]),
   );
+  return { id: commit?.id, title: commit?.title, date: commit?.date };
+}
+
+export const listTree: Route = (exchange) => {
+  const isOn = (flag: string): boolean =>
+    /^(true|1)$/i.test(exchange.url.searchParams.get(flag) ?? '');
+  const prefix = exchange.params.path ? exchange.params.path.replace(/\/?$/, '/') : '';
+  const repo = findRepo(exchange, 'list');
+  const commit = findCommit(repo, exchange);
+  const below = entriesOf(commit).filter(({ path }) => path.startsWith(prefix));
   if (below.length === 0 && prefix !== '')
     throw new Refusal(404, 'Folder not found', 'EntryNotFound');
-  return page(
+  const entries = page(
     exchange,
-    below.filter(({ path }) => recursive || !path.includes('/', prefix.length)),
+    below.filter(({ path }) => isOn('recursive') || !path.includes('/', prefix.length)),
   );
+  const history = repo.commits.slice(repo.commits.indexOf(commit));
+  return isOn('expand')
+    ? entries.map((entry) => ({ ...entry, lastCommit: lastCommitOf(entry.path, history) }))
+    : entries;
 };
 
 export const pathsInfo: Route = async (exchange) => {

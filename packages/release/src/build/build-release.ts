@@ -94,7 +94,7 @@ async function writeContents(
   const card = renderCard({
     manifest,
     kind,
-    title: recipe.title ?? recipe.name,
+    recipe,
     text: cardText,
     sections,
   });

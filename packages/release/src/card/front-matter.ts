@@ -1,4 +1,4 @@
-import type { Manifest } from '@benchmint/schemas';
+import type { Manifest, Recipe } from '@benchmint/schemas';
 import { stringify } from 'yaml';
 import { type Kind, roleOf } from '../kind';
 import { featuresOf } from './hub-features';
@@ -8,7 +8,11 @@ export const SPLIT = 'train';
 const SIZE_STEPS = ['1K', '10K', '100K', '1M', '10M', '100M', '1B', '10B', '100B', '1T'];
 
 /** The YAML at the top of a card, which tells the Hub's loader how to read each config. */
-export function renderFrontMatter(manifest: Manifest, kind: Kind, title: string): string {
+export function renderFrontMatter(
+  manifest: Manifest,
+  kind: Kind,
+  { title, license_name, license_link }: Recipe,
+): string {
   const tables = manifest.files.flatMap(({ config, path, role, rows = 0 }) =>
     config === undefined
       ? []
@@ -18,6 +22,8 @@ export function renderFrontMatter(manifest: Manifest, kind: Kind, title: string)
   const metadata = {
     pretty_name: title,
     license: manifest.license,
+    license_name,
+    license_link,
     tags: [...kind.tags, ...(simulated ? ['synthetic'] : [])],
     size_categories: [sizeCategory(tables.reduce((total, { rows }) => total + rows, 0))],
     configs: tables.map(({ config, path, features }, index) => ({

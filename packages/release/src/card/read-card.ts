@@ -2,6 +2,7 @@ import { messageOf } from '@benchmint/errors';
 import { frontMatterOf } from '@benchmint/hub';
 import { type CardMetadata, cardMetadataSchema } from '@benchmint/schemas';
 import { compileSchema } from '@benchmint/tables';
+import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
 
@@ -24,14 +25,18 @@ export function readCardMetadata(card: string): CardMetadata | { problem: string
 }
 
 /** A config's files, in any of the three ways that the Hub lets a card write them. */
-export function groupBySplit({ data_files }: CardConfig): { split: string; globs: string[] }[] {
+export function groupBySplit({
+  data_files = [],
+  data_dir,
+}: CardConfig): { split: string; globs: string[] }[] {
   const items = [data_files].flat();
+  const inDir = (glob: string): string => posix.join(data_dir ?? '.', glob);
   const bare = items.filter((item) => typeof item === 'string');
   return [
-    ...(bare.length > 0 ? [{ split: 'train', globs: bare }] : []),
+    ...(bare.length > 0 ? [{ split: 'train', globs: bare.map(inDir) }] : []),
     ...items
       .filter((item) => typeof item !== 'string')
-      .map(({ split, path }) => ({ split, globs: [path].flat() })),
+      .map(({ split, path }) => ({ split, globs: [path].flat().map(inDir) })),
   ];
 }
 
@@ -39,9 +44,9 @@ export function globsOf(config: CardConfig): string[] {
   return groupBySplit(config).flatMap(({ globs }) => globs);
 }
 
-/** The paths that a glob of a card names. The Hub's globs have no braces or negation. */
+/** The paths that a glob of a card names. The Hub's globs have no groups, braces or negation. */
 export function matchGlob(glob: string, paths: readonly string[]): string[] {
-  const matches = picomatch(glob, { nobrace: true, noextglob: true, nonegate: true });
+  const matches = picomatch(glob.replace(/[(){}|+@]|^!/g, '\\$&'));
   return paths.filter((path) => matches(path));
 }
 

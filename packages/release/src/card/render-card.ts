@@ -1,4 +1,4 @@
-import type { Manifest, ManifestSource } from '@benchmint/schemas';
+import type { Manifest, ManifestSource, Recipe } from '@benchmint/schemas';
 import type { Schema } from '@benchmint/tables';
 import { type CardSection, type CardTable, type Kind, roleOf } from '../kind';
 import { MANIFEST_PATH } from '../layout';
@@ -9,13 +9,13 @@ import { escapeMarkdown, renderSection } from './markdown';
 export function renderCard(params: {
   manifest: Manifest;
   kind: Kind;
-  title: string;
+  recipe: Recipe;
   /** The maintainer's own Markdown. */
   text: string;
   sections: CardSection[];
 }): string {
-  const { manifest, kind } = params;
-  const title = params.title.replace(/\s+/g, ' ').trim();
+  const { manifest, kind, recipe } = params;
+  const title = (recipe.title ?? recipe.name).replace(/\s+/g, ' ').trim();
   const sections = [
     loading(manifest),
     files(manifest),
@@ -25,7 +25,7 @@ export function renderCard(params: {
     provenance(manifest),
   ];
   const parts = [
-    renderFrontMatter(manifest, kind, title),
+    renderFrontMatter(manifest, kind, { ...recipe, title }),
     `# ${escapeMarkdown(title)}`,
     ...notices(manifest.sources),
     params.text.trim(),

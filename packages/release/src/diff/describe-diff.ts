@@ -6,7 +6,7 @@ import { BUMP_REASONS } from './judge-version';
 /** The differences in lines of plain text, with up to `examples` rows of each sort. */
 export function describeDiff(diff: ReleaseDiff, examples: number): string[] {
   const { from, to, bump, suggestedVersion } = diff;
-  const changes = (what: 'sources' | 'parameters'): string[] =>
+  const changes = (what: 'release' | 'sources' | 'parameters'): string[] =>
     diff[what].map(
       ({ path, from: before, to: after }) => `${what}.${path}: ${quote(before)} → ${quote(after)}`,
     );
@@ -21,6 +21,7 @@ export function describeDiff(diff: ReleaseDiff, examples: number): string[] {
     `${from.name} ${from.version} → ${to.name} ${to.version}`,
     ...diff.tables.flatMap((table) => describeTable(table, examples)),
     ...others.map(({ path, change }) => `${path}: ${change}`),
+    ...changes('release'),
     ...changes('sources'),
     ...changes('parameters'),
     `${verdict}: ${BUMP_REASONS[bump]}.`,

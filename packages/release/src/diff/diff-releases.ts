@@ -21,6 +21,8 @@ export interface Changes {
   files: { path: string; role: string; change: 'added' | 'removed' | 'changed' }[];
   /** Those that both releases have, and whose bytes differ. */
   tables: TableDiff[];
+  /** Its licence and its Hub repository. */
+  release: ValueChange[];
   sources: ValueChange[];
   parameters: ValueChange[];
 }
@@ -73,9 +75,11 @@ export async function diffReleases(
 
   const sourcesOf = ({ manifest }: Side): object =>
     Object.fromEntries(manifest.sources.map(({ name, ...source }) => [name, source]));
+  const termsOf = ({ manifest: { license, hub } }: Side): object => ({ license, repo: hub?.repo });
   const changes = {
     files,
     tables,
+    release: diffValues(termsOf(older), termsOf(newer)),
     sources: diffValues(sourcesOf(older), sourcesOf(newer)),
     parameters: diffValues(older.manifest.parameters, newer.manifest.parameters),
   };

@@ -8,7 +8,7 @@ export interface VersionAdvice {
 }
 
 export const BUMP_REASONS: Record<VersionAdvice['bump'], string> = {
-  major: 'data was changed or removed, so earlier scores or code may not hold',
+  major: 'rows or data files were changed or removed, so earlier scores or code may not hold',
   minor: 'data was only added',
   patch: 'no row was added, changed or removed',
   none: 'the releases have the same bytes',

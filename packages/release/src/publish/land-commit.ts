@@ -1,17 +1,20 @@
-import { RunError } from '@benchmint/errors';
+import { InputError, RunError } from '@benchmint/errors';
 import { commitFiles } from '@benchmint/hub/client';
 import isLower from 'semver/functions/lt.js';
 import { type HubFolder, openHubFolder } from '../folder/hub-folder';
-import { requireManifest } from '../folder/require-files';
+import { NewerFormatError, requireManifest } from '../folder/require-files';
 import { MANIFEST_PATH } from '../layout';
 import { type CommitPlan, findDiffering, planCommit } from './plan-commit';
-import { describeChanges, type Publication, unlessNotARelease } from './publication';
+import { describeChanges, type Publication } from './publication';
 
 export async function planOnHead(
   { release, network }: Publication,
   head: HubFolder,
 ): Promise<CommitPlan> {
-  const previous = await requireManifest(head).catch(unlessNotARelease);
+  const previous = await requireManifest(head).catch((error: unknown) => {
+    // The repository may be new, or hold someone else's files.
+    if (!(error instanceof InputError) || error instanceof NewerFormatError) throw error;
+  });
   if (previous && isLower(release.manifest.version, previous.version)) {
     network.progress.note(
       `main holds ${previous.version}, and goes back to ${release.manifest.version} with this release.`,
@@ -43,7 +46,7 @@ export function landCommit(
     if (findDiffering(release.files, head.tree).length === 0) return { commit: head.commit, plan };
     if (manifestAt(head) !== manifestAt(firstHead)) {
       throw new RunError(
-        `Someone else has just published to ${dataset.repo}, so nothing was tagged. Look at it with "benchmint diff", and run again to publish on top.`,
+        `Someone else has just changed the release in ${dataset.repo}, so nothing was tagged. Look at it with "benchmint diff", and run again to publish on top.`,
       );
     }
     plan = await planOnHead(job, head);
@@ -57,7 +60,7 @@ async function commitOn(job: Publication, head: HubFolder, plan: CommitPlan): Pr
   // Indented, so that Markdown shows names from the data as plain text.
   const description =
     changes?.map((line) => `    ${line}`).join('\n') ??
-    'No earlier release was found to compare with.';
+    'There is no earlier release that could be compared.';
   job.network.progress.note(
     `Committing on ${head.commit}: ${plan.uploads.length} to upload, ${plan.deletions.length} to delete.`,
   );

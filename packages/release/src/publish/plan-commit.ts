@@ -10,7 +10,7 @@ export interface LocalFile {
 }
 
 export interface CommitPlan {
-  uploads: LocalFile[];
+  uploads: (LocalFile & { replaces: boolean })[];
   deletions: string[];
 }
 
@@ -32,7 +32,7 @@ export function planCommit(
 ): CommitPlan {
   const kept = new Set(files.map(({ path }) => path));
   return {
-    uploads: findDiffering(files, tree),
+    uploads: findDiffering(files, tree).map((file) => ({ ...file, replaces: tree.has(file.path) })),
     deletions: [...new Set(previouslyListed)].filter(
       (path) => tree.has(path) && !kept.has(path) && !isToolFile(path),
     ),

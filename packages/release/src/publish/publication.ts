@@ -1,4 +1,4 @@
-import { InputError } from '@benchmint/errors';
+import { BenchmintError } from '@benchmint/errors';
 import type { Dataset } from '@benchmint/hub/client';
 import type { Network } from '@benchmint/sources';
 import { describeDiff } from '../diff/describe-diff';
@@ -18,16 +18,15 @@ export interface Publication {
   network: Network;
 }
 
-/** For `catch`, where the Hub may hold anything: someone else's files, or a damaged release. */
-export function unlessNotARelease(error: unknown): undefined {
-  if (!(error instanceof InputError)) throw error;
-}
-
-/** How the release differs from what the Hub holds, if that is a release too. */
+/** How the release differs from what the Hub holds. It is only an explanation, so it may be missing. */
 export async function describeChanges(
   { release, kinds }: Publication,
   onHub: ReleaseFolder,
 ): Promise<string[] | undefined> {
-  const diff = await diffReleases(onHub, release.folder, kinds).catch(unlessNotARelease);
-  return diff && describeDiff(diff, ROWS_SHOWN);
+  try {
+    return describeDiff(await diffReleases(onHub, release.folder, kinds), ROWS_SHOWN);
+  } catch (error) {
+    if (!(error instanceof BenchmintError)) throw error;
+    return undefined;
+  }
 }

@@ -1,8 +1,17 @@
 import { InputError, quote, RunError } from '@benchmint/errors';
 import { HubRefusal, isRepoName } from '@benchmint/hub';
-import { createDataset, createTag, listTags, requireWriteAccess } from '@benchmint/hub/client';
+import {
+  createDataset,
+  createTag,
+  listTags,
+  requireAcceptedCard,
+  requireWriteAccess,
+} from '@benchmint/hub/client';
 import { type NetworkOptions, withDefaults } from '@benchmint/sources';
 import { openDataset } from '@benchmint/sources/hub';
+import { readFile } from 'node:fs/promises';
+import { requireFile } from '../folder/require-files';
+import { CARD_PATH } from '../layout';
 import { type HubFolder, openHubFolder } from '../folder/hub-folder';
 import type { Kind } from '../kind';
 import { approveRelease } from './approve-release';
@@ -19,7 +28,7 @@ export interface PublishResult {
   commit: string | null;
   url: string;
   createsRepo: boolean;
-  uploads: { path: string; bytes: number }[];
+  uploads: { path: string; bytes: number; replaces: boolean }[];
   deletions: string[];
 }
 
@@ -50,7 +59,7 @@ export async function publishRelease(
   };
   const { tag } = job;
   network.progress.note(`${params.dir} is valid, with ${release.warnings} warnings.`);
-  if (!dryRun) await requireWriteAccess(dataset);
+  await (dryRun ? warnOfToken(job) : requireWriteAccess(dataset));
 
   const head = await findHead(job);
   if (isPrivate && head?.isPrivate === false) {
@@ -66,7 +75,7 @@ export async function publishRelease(
     ...{ status, repo, tag, commit },
     url: `${dataset.settings.endpoint}/datasets/${repo}/tree/${tag}`,
     createsRepo: head === undefined,
-    uploads: uploads.map(({ path, bytes }) => ({ path, bytes })),
+    uploads: uploads.map(({ path, bytes, replaces }) => ({ path, bytes, replaces })),
     deletions,
   });
 
@@ -80,6 +89,10 @@ export async function publishRelease(
       head ? await planOnHead(job, head) : planCommit(release.files, new Map(), []),
     );
 
+  await requireAcceptedCard(
+    dataset,
+    await readFile((await requireFile(release.folder, CARD_PATH)).fullPath, 'utf8'),
+  );
   if (!head) await createDataset(dataset, isPrivate);
   const { commit, plan } = await landCommit(job, head, isPrivate);
   await readBack(job, commit);
@@ -97,6 +110,16 @@ function chooseRepo(repo: string | undefined): string {
   return repo;
 }
 
+// A plan is still worth printing, though without a token a private repository looks absent.
+async function warnOfToken({ dataset, network }: Publication): Promise<void> {
+  await requireWriteAccess(dataset).catch((error: unknown) => {
+    if (!(error instanceof RunError)) throw error;
+    network.progress.note(
+      `A real run would stop, and this plan may overlook a private repository: ${error.message}`,
+    );
+  });
+}
+
 function findHead({ dataset, network }: Publication): Promise<HubFolder | undefined> {
   return openHubFolder(dataset, 'main', network).catch((error: unknown) => {
     if (error instanceof HubRefusal && error.reason === 'RepoNotFound') return undefined;
@@ -107,7 +130,10 @@ function findHead({ dataset, network }: Publication): Promise<HubFolder | undefi
 /** Returns the commit that the tag names, if that holds this release. */
 async function requireTaggedAsOurs(job: Publication): Promise<string> {
   const { dataset, release, network, tag } = job;
-  const tagged = await openHubFolder(dataset, tag, network);
+  const tagged = await openHubFolder(dataset, tag, network).catch((error: unknown) => {
+    if (!(error instanceof HubRefusal && error.reason === 'RevisionNotFound')) throw error;
+    throw new RunError(`${dataset.repo} does not show the tag ${tag} yet. Run again to finish.`);
+  });
   const differing = findDiffering(release.files, tagged.tree).map(({ path }) => path);
   if (differing.length === 0) return tagged.commit;
   const changes =

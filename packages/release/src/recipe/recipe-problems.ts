@@ -12,6 +12,14 @@ export function findRecipeProblems(recipe: Recipe, kind: Kind): Problem[] {
     ...(recipe.withdraw ?? []).flatMap((withdrawal, index) =>
       keyProblems(withdrawal, ['withdraw', String(index), 'key'], kind),
     ),
+    ...(recipe.license === 'other' && !(recipe.license_name && recipe.license_link)
+      ? [
+          {
+            path: ['license'],
+            message: 'with the licence "other", the Hub needs license_name and license_link too',
+          },
+        ]
+      : []),
     ...(recipe.card !== undefined && leavesFolder(recipe.card)
       ? [{ path: ['card'], message: "card must name a file inside the recipe's folder" }]
       : []),

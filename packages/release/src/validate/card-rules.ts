@@ -2,24 +2,25 @@ import { quote } from '@benchmint/errors';
 import type { CardMetadata } from '@benchmint/schemas';
 import { globsOf, groupBySplit, infoOf, matchGlob, readCardMetadata } from '../card/read-card';
 import { fileError, type Reporter } from '../findings';
-import { readText } from '../folder/read-files';
-import type { FoundFile } from '../folder/release-folder';
 import { CARD_PATH } from '../layout';
 import { leavesFolder } from '../safe-path';
 
 export const CARD_MISMATCH = 'card-mismatch';
 
 /** Reads any dataset's card, and reports what would stop the Hub's loader from following it. */
-export async function readAndCheckCard(
-  file: FoundFile | undefined,
+export function checkAnyCard(
+  text: string | undefined,
   paths: readonly string[],
   report: Reporter,
-): Promise<CardMetadata | undefined> {
-  const text = file && (await readText(file, report));
+): CardMetadata | undefined {
   const card = text === undefined ? undefined : readCardMetadata(text);
   if (card && 'problem' in card) report.add(fileError('card-invalid', CARD_PATH, card.problem));
   if (!card || 'problem' in card) {
-    report.skip({ check: CARD_MISMATCH, file: CARD_PATH, reason: 'the card could not be read' });
+    report.skip({
+      check: CARD_MISMATCH,
+      file: CARD_PATH,
+      reason: 'there is no card with usable YAML',
+    });
     return undefined;
   }
   for (const glob of (card.configs ?? []).flatMap(globsOf).filter(leavesFolder)) {
@@ -40,13 +41,13 @@ function* findLoaderProblems(card: CardMetadata, paths: readonly string[]): Gene
     yield 'more than one config is the default';
   const formats = new Set<string | undefined>();
 
-  for (const config of configs) {
+  // Without data_files, the loader finds files and splits by their names.
+  for (const config of configs.filter(({ data_files }) => data_files !== undefined)) {
     const about = `config ${quote(config.config_name)}:`;
     const globs = globsOf(config);
     const loaded = globs.flatMap((glob) => matchGlob(glob, paths));
     for (const path of loaded)
       formats.add(/\.(csv|tsv|jsonl?|parquet)(\.gz)?$/.exec(path)?.[1]?.replace('jsonl', 'json'));
-    if (globs.length === 0) yield `${about} it names no files`;
     for (const glob of globs)
       if (matchGlob(glob, paths).length === 0) yield `${about} ${quote(glob)} matches no file`;
     if (new Set(loaded).size < loaded.length) yield `${about} it loads a file twice`;

@@ -1,11 +1,12 @@
 import { quote } from '@benchmint/errors';
 import type { CardMetadata, ManifestFile } from '@benchmint/schemas';
-import { type Feature, featuresOf } from '../card/hub-features';
+import { featuresOf } from '../card/hub-features';
 import { type CardConfig, globsOf, infoOf, matchGlob } from '../card/read-card';
 import { fileError } from '../findings';
+import { readText } from '../folder/read-files';
 import { type Kind, roleOf } from '../kind';
 import { CARD_PATH } from '../layout';
-import { CARD_MISMATCH, readAndCheckCard } from './card-rules';
+import { CARD_MISMATCH, checkAnyCard } from './card-rules';
 import type { OpenRelease } from './check-contents';
 
 const CONFIG_KEYS = [
@@ -24,7 +25,8 @@ export async function checkCard(release: OpenRelease): Promise<void> {
   const paths = manifest.files.map(({ path }) => path);
   if (!paths.includes(CARD_PATH))
     report.add(fileError('file-missing', CARD_PATH, 'the manifest lists no card'));
-  const card = await readAndCheckCard(found.get(CARD_PATH), paths, report);
+  const file = found.get(CARD_PATH);
+  const card = checkAnyCard(file && (await readText(file, report)), paths, report);
   for (const message of card ? findMismatches(card, release) : [])
     report.add(fileError(CARD_MISMATCH, CARD_PATH, message));
 }
@@ -63,10 +65,11 @@ function* findTableMismatches(
     yield `${table.path} is not a table that can be a config`;
     return;
   }
+  if (globsOf(config).length === 0) yield 'it names no files';
   const unexpected = Object.keys(config).filter((key) => !CONFIG_KEYS.includes(key));
   if (unexpected.length > 0)
     yield `${unexpected.join(', ')} may change how it loads, and benchmint writes no such key`;
-  const spell = (features: Partial<Feature>[] = []): string =>
+  const spell = (features: CardConfig['features'] = []): string =>
     JSON.stringify(features.map(({ name, dtype }) => [name, dtype]));
   const info = infoOf(card, config);
   const expected = spell(featuresOf(role.schema));

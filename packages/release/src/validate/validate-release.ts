@@ -14,6 +14,7 @@ import { checkContents } from './check-contents';
 import { checkCopies, checkFiles } from './check-files';
 import { findFile, readDocument } from '../folder/read-files';
 import type { ReleaseFolder } from '../folder/release-folder';
+import { refuseNewerFormat } from '../folder/require-files';
 import { validateByCard } from './validate-by-card';
 import { validateForeign } from './validate-foreign';
 
@@ -36,11 +37,7 @@ export async function validateRelease(params: {
   const file = await findFile(folder, MANIFEST_PATH, report);
   const value = file && (await readDocument(file, report));
   const fields = (value ?? {}) as Record<string, unknown>;
-  if (typeof fields.format_version === 'number' && fields.format_version > 1) {
-    throw new InputError(
-      `${folder.name}: the release has format ${fields.format_version}, and this benchmint reads format 1. Upgrade benchmint.`,
-    );
-  }
+  refuseNewerFormat(folder, value);
   if (fields.pipelines !== undefined) {
     throw new InputError(
       `${folder.name}: this is a workspace, not a release. Build a pipeline, and validate the folder that it writes.`,
