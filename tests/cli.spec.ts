@@ -71,6 +71,22 @@ test('a warning fails only under --strict; the terminal shows a few, and --json 
   });
 });
 
+test('a report too long to hold in memory comes out whole', async () => {
+  const rows = Array.from({ length: 12_000 }, (_, gene) =>
+    edge({ gene: `é${gene}`, fm_log2FC: -1 }),
+  );
+  const { stdout } = await benchmint([
+    'audit',
+    'perturbation',
+    fileWith(csvOf([...LINES, ...rows])),
+    '--json',
+  ]);
+  expect(stdout.length).toBeGreaterThan(2e6);
+  expect(JSON.parse(stdout).findings.map(({ subject }) => subject.gene)).toEqual(
+    rows.map((_, gene) => `é${gene}`),
+  );
+});
+
 test("audit takes a recipe's thresholds", async () => {
   const path = fileWith(csvOf([...LINES, edge({ raw_q: 0.07 })]));
   const recipe = example({ recipe: (text) => text.replace('q: 0.05', 'q: 0.1') });

@@ -93,7 +93,7 @@ describe("validating someone else's dataset, which has no manifest", () => {
     [
       {},
       {
-        configs: [config('*.csv', { data_dir: 'data', column_names: ['a'] })],
+        configs: [config('data/*.csv', { column_names: ['a'] })],
         dataset_info: [info(1, 'a')],
       },
     ],

@@ -1,5 +1,7 @@
 import type { Finding, Reporter, Skipped } from '@benchmint/release';
-import { counted, print } from './terminal';
+import { setFlagsFromString } from 'node:v8';
+import { createSpool } from './spool';
+import { counted, print, printPiece } from './terminal';
 
 const EXAMPLES_PER_CHECK = 5;
 
@@ -16,22 +18,22 @@ interface Group {
 
 /**
  * Runs a check, prints its report and sets the exit code. The check returns what to call the thing
- * that it checked. JSON streams out as it is found, so `ok` comes last.
+ * that it checked.
  */
 export async function printFindings(
   flags: ReportFlags,
   check: (report: Reporter) => Promise<string>,
 ): Promise<void> {
+  // V8 lets garbage pile up in proportion to the machine's memory, which a large table would show.
+  setFlagsFromString('--heap-growing-percent=10');
   const groups = new Map<string, Group>();
   const skipped: Skipped[] = [];
   const totals = { error: 0, warning: 0 };
-  const opening = '{"findings": [';
+  const json = createSpool();
 
   const title = await check({
     add(finding) {
-      const isFirst = groups.size === 0;
-      if (flags.json)
-        process.stdout.write(`${isFirst ? opening : ','}\n  ${JSON.stringify(finding)}`);
+      if (flags.json) json.add(`${groups.size === 0 ? '' : ','}\n  ${JSON.stringify(finding)}`);
       const group = groups.get(finding.check) ?? {
         severity: finding.severity,
         count: 0,
@@ -47,9 +49,9 @@ export async function printFindings(
   const ok = totals.error === 0 && !(flags.strict && totals.warning > 0);
   process.exitCode = ok ? 0 : 1;
   if (flags.json) {
-    process.stdout.write(
-      `${groups.size === 0 ? opening : '\n'}],\n"skipped": ${JSON.stringify(skipped)},\n"ok": ${ok}}\n`,
-    );
+    await printPiece(`{"ok": ${ok}, "findings": [`);
+    for await (const piece of json.read()) await printPiece(piece);
+    await printPiece(`\n], "skipped": ${JSON.stringify(skipped)}}\n`);
     return;
   }
   const errorsLast = [...groups].sort(

@@ -12,6 +12,15 @@ export function printJson(value: unknown): void {
   process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
 }
 
+/** Waits until the piece has gone, or a slow reader would leave all of a long result in memory. */
+export function printPiece(piece: string | Buffer): Promise<void> {
+  return new Promise((resolve) => {
+    process.stdout.write(piece, () => {
+      resolve();
+    });
+  });
+}
+
 export function counted(count: number, noun: string): string {
   // toLocaleString would spend 30 ms on loading its tables.
   const digits = String(count).replace(/\B(?=(\d{3})+$)/g, ',');

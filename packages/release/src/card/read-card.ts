@@ -2,7 +2,6 @@ import { messageOf } from '@benchmint/errors';
 import { frontMatterOf } from '@benchmint/hub';
 import { type CardMetadata, cardMetadataSchema } from '@benchmint/schemas';
 import { compileSchema } from '@benchmint/tables';
-import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { parse } from 'yaml';
 
@@ -27,16 +26,14 @@ export function readCardMetadata(card: string): CardMetadata | { problem: string
 /** A config's files, in any of the three ways that the Hub lets a card write them. */
 export function groupBySplit({
   data_files = [],
-  data_dir,
 }: CardConfig): { split: string; globs: string[] }[] {
   const items = [data_files].flat();
-  const inDir = (glob: string): string => posix.join(data_dir ?? '.', glob);
   const bare = items.filter((item) => typeof item === 'string');
   return [
-    ...(bare.length > 0 ? [{ split: 'train', globs: bare.map(inDir) }] : []),
+    ...(bare.length > 0 ? [{ split: 'train', globs: bare }] : []),
     ...items
       .filter((item) => typeof item !== 'string')
-      .map(({ split, path }) => ({ split, globs: [path].flat().map(inDir) })),
+      .map(({ split, path }) => ({ split, globs: [path].flat() })),
   ];
 }
 

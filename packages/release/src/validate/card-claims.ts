@@ -14,7 +14,6 @@ const HARMLESS_KEYS = [
   'description',
   'default',
   'data_files',
-  'data_dir',
   'features',
   'keep_default_na',
   'na_values',
