@@ -67,7 +67,7 @@ await inTemporaryFolder(async (dir) => {
   await appendFile(source, 'P,G,1,effect,POSITIVE,single_seen,1,0.1,0.001,9,9\n');
   const refused = await run({ reject: false })`npx nx run outside:build`;
   assert(refused.failed && refused.all.includes('--update-lock'), refused.all);
-  await run`npx nx run outside:build --update-lock`;
+  await run`npx nx run outside:pull --update-lock`;
   await expectBuild(
     'outside',
     'run',

@@ -35,8 +35,9 @@ function pipelineProject(root: string, recipe: string): ProjectConfiguration {
       },
       build: {
         command: `${CLI} build ${recipe} --out ${release}`,
-        // So --mirror reaches pull, and pull refuses flags such as --out, which a cache hit would ignore.
-        dependsOn: [{ target: 'pull', params: 'forward' }],
+        // A cache hit would report success for a flag such as --out without acting on it.
+        options: { forwardAllArgs: false },
+        dependsOn: ['pull'],
         cache: true,
         inputs: [
           '{projectRoot}/**/*',
