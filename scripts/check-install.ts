@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import manifest from '../package.json' with { type: 'json' };
-import { inTemporaryFolder, REAL_RECIPE, requireData, ROOT, snapshotCheckout } from './places';
+import { inTemporaryFolder, REAL_RECIPE, requireData, snapshotCheckout } from './places';
 
 const data = requireData();
 
@@ -36,11 +36,11 @@ async function tryInstall(dir: string, spec: string): Promise<void> {
 }
 
 await inTemporaryFolder(async (dir) => {
-  await execa({ cwd: ROOT })`npm pack --pack-destination ${dir}`;
+  await snapshotCheckout(join(dir, 'repository'));
+  await execa({ cwd: join(dir, 'repository') })`npm pack --pack-destination ${dir}`;
   await tryInstall(
     join(dir, 'from-tarball'),
     join(dir, `${manifest.name}-${manifest.version}.tgz`),
   );
-  await snapshotCheckout(join(dir, 'repository'));
   await tryInstall(join(dir, 'from-git'), `git+${pathToFileURL(join(dir, 'repository')).href}`);
 });
