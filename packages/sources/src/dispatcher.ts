@@ -1,7 +1,6 @@
 import { InputError } from '@benchmint/errors';
+import type { Environment } from '@benchmint/hub';
 import { type Dispatcher, EnvHttpProxyAgent, Pool } from 'undici';
-
-export type Environment = Record<string, string | undefined>;
 
 /** Connections that honour the proxy variables, and give up after `stallMs` of silence. */
 export function createDispatcher(env: Environment, stallMs: number): Dispatcher {

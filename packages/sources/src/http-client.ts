@@ -1,6 +1,6 @@
-import { isSecure } from '@benchmint/hub';
+import { type Environment, isSecure } from '@benchmint/hub';
 import { type Dispatcher, request } from 'undici';
-import { createDispatcher, type Environment } from './dispatcher';
+import { createDispatcher } from './dispatcher';
 import { DownloadFailure, networkFailure } from './download-failure';
 import { MAX_REDIRECTS } from './limits';
 

@@ -1,5 +1,5 @@
+import type { Environment } from '@benchmint/hub';
 import { defaultCacheDir } from './cache';
-import type { Environment } from './dispatcher';
 import { DEFAULT_PATIENCE, type Patience } from './limits';
 import { type Progress, SILENT } from './progress';
 

@@ -1,6 +1,7 @@
 export { checkRow, requireValidRows } from './check-rows';
 export { compileSchema, type Schema, type SchemaCheck, type SchemaProblem } from './compile-schema';
 export { columnsOf } from './columns';
+export { differingLeaves, type Leaf } from './differing-leaves';
 export { dropRepeatedRows, REPEAT_REASON } from './drop-repeated-rows';
 export { encodeTable } from './encode-table';
 export { createKeyIndex, describeKey, type KeyIndex, keyOf } from './key-index';

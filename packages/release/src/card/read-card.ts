@@ -55,3 +55,18 @@ export function infoOf(
     .flat()
     .find(({ config_name = 'default' }) => config_name === config.config_name);
 }
+
+const PLAIN_KEYS = [
+  'config_name',
+  'description',
+  'default',
+  'data_files',
+  'keep_default_na',
+  'na_values',
+  'features',
+];
+
+/** A config's keys, such as `sep` or `column_names`, that may change which columns and rows load. */
+export function loaderOptionsOf(config: CardConfig): string[] {
+  return Object.keys(config).filter((key) => !PLAIN_KEYS.includes(key));
+}

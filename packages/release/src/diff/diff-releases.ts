@@ -1,13 +1,12 @@
 import { InputError } from '@benchmint/errors';
 import type { Manifest, ManifestFile } from '@benchmint/schemas';
 import { digestFile } from '@benchmint/sources';
-import { openTable, type Schema, type Table } from '@benchmint/tables';
+import { differingLeaves, type Leaf, openTable, type Schema, type Table } from '@benchmint/tables';
 import { requireDocument, requireFile, requireManifest } from '../folder/require-files';
 import type { ReleaseFolder } from '../folder/release-folder';
 import { chooseKind, type Kind, type Role, roleOf } from '../kind';
 import { MANIFEST_PATH } from '../layout';
 import { diffRows, type RowDiff } from './diff-table';
-import { diffValues, type ValueChange } from './diff-values';
 import { judgeVersion, type VersionAdvice } from './judge-version';
 
 export interface TableDiff extends RowDiff {
@@ -22,9 +21,9 @@ export interface Changes {
   /** Those that both releases have, and whose bytes differ. */
   tables: TableDiff[];
   /** Its licence and its Hub repository. */
-  release: ValueChange[];
-  sources: ValueChange[];
-  parameters: ValueChange[];
+  release: Leaf[];
+  sources: Leaf[];
+  parameters: Leaf[];
 }
 
 export interface ReleaseDiff extends Changes, VersionAdvice {
@@ -90,6 +89,15 @@ export async function diffReleases(
     ...judgeVersion(changes, older.manifest.version),
     ...changes,
   };
+}
+
+// What one side lacks is null, which JSON can show.
+function diffValues(older: object, newer: object): Leaf[] {
+  return differingLeaves(older, newer).map(({ path, from = null, to = null }) => ({
+    path,
+    from,
+    to,
+  }));
 }
 
 // By the files themselves: a manifest's hashes say nothing of a file that was edited afterwards.

@@ -1,23 +1,19 @@
 import { InputError, quote } from '@benchmint/errors';
 import type { CardMetadata } from '@benchmint/schemas';
 import { isTableName, openTable } from '@benchmint/tables';
-import { type CardConfig, groupBySplit, infoOf, matchGlob } from '../card/read-card';
+import {
+  type CardConfig,
+  groupBySplit,
+  infoOf,
+  loaderOptionsOf,
+  matchGlob,
+} from '../card/read-card';
 import { fileError, type Reporter } from '../findings';
 import type { ReleaseFolder } from '../folder/release-folder';
 import { requireFile } from '../folder/require-files';
 import { CARD_PATH } from '../layout';
 import { CARD_MISMATCH } from './card-rules';
 
-/** Any other key of a config, such as `sep` or `column_names`, may change which columns and rows load. */
-const HARMLESS_KEYS = [
-  'config_name',
-  'description',
-  'default',
-  'data_files',
-  'features',
-  'keep_default_na',
-  'na_values',
-];
 const MAX_FILES = 100;
 
 /** Holds someone else's files to the columns and row counts that their card states. */
@@ -40,9 +36,7 @@ export async function checkCardClaims(params: {
     });
   };
   if (columns.length === 0 && !info?.splits) return;
-  const isPlain =
-    config.data_files !== undefined &&
-    Object.keys(config).every((key) => HARMLESS_KEYS.includes(key));
+  const isPlain = config.data_files !== undefined && loaderOptionsOf(config).length === 0;
   // pandas makes up such a name for a column that has none.
   const isNamed = !columns.some((name) => name.startsWith('Unnamed: '));
   if (!isPlain || !isNamed || files.length > MAX_FILES || !files.every(isTableName)) {

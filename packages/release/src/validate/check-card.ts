@@ -1,23 +1,13 @@
 import { quote } from '@benchmint/errors';
 import type { CardMetadata, ManifestFile } from '@benchmint/schemas';
 import { featuresOf } from '../card/hub-features';
-import { type CardConfig, globsOf, infoOf, matchGlob } from '../card/read-card';
+import { type CardConfig, globsOf, infoOf, loaderOptionsOf, matchGlob } from '../card/read-card';
 import { fileError } from '../findings';
 import { readText } from '../folder/read-files';
 import { type Kind, roleOf } from '../kind';
 import { CARD_PATH } from '../layout';
 import { CARD_MISMATCH, checkAnyCard } from './card-rules';
 import type { OpenRelease } from './check-contents';
-
-const CONFIG_KEYS = [
-  'config_name',
-  'description',
-  'default',
-  'data_files',
-  'keep_default_na',
-  'na_values',
-  'features',
-];
 
 /** Whether the Hub's loader, following the card, would get the tables that the manifest lists. */
 export async function checkCard(release: OpenRelease): Promise<void> {
@@ -66,7 +56,7 @@ function* findTableMismatches(
     return;
   }
   if (globsOf(config).length === 0) yield 'it names no files';
-  const unexpected = Object.keys(config).filter((key) => !CONFIG_KEYS.includes(key));
+  const unexpected = loaderOptionsOf(config);
   if (unexpected.length > 0)
     yield `${unexpected.join(', ')} may change how it loads, and benchmint writes no such key`;
   const spell = (features: CardConfig['features'] = []): string =>
