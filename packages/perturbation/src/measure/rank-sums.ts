@@ -1,48 +1,54 @@
-import { createOrderer } from '@benchmint/stats';
 import { normalTwoSided } from '@benchmint/stats/tails';
-import type { Design, GeneValues } from './design';
+import { climb, ladderBuilder, tieTerm } from './control-ladder';
+import type { Design } from './design';
 import type { Side } from './moments';
+import { createTieCounter } from './own-ties';
 
-/** Wilcoxon's rank-sum test for every group at once, from one sort of a gene's nonzero values. */
+/** Wilcoxon's rank-sum test for every group at once. Only the controls are ever sorted. */
 export interface RankSums {
   measure(groups: Int32Array, values: Float64Array): void;
   /** Two-sided, by the normal approximation with tie and continuity corrections. */
   p(group: number, treated: Side, control: Side): number;
 }
 
-/** What a run of equal values takes from the variance. */
-const tieTerm = (count: number): number => count * count * count - count;
-
-/** What a sweep up one gene's values keeps, by group and by pool. */
-interface Sweep extends Design {
-  /** Nonzero controls that a group's values beat, with ties as halves. */
-  wins: Float64Array;
-  /** The tie terms that a group adds to its pool's. */
-  ownTies: Float64Array;
-  below: Float64Array;
-  poolTies: Float64Array;
-  groupInRun: Int32Array;
-  poolInRun: Int32Array;
-}
-
-export function createRankSums(design: Design): RankSums {
-  const { firstControl, sizes, poolOfGroup, poolSizes } = design;
-  const orderOf = createOrderer();
+export function createRankSums({ firstControl, sizes, poolOfGroup, poolSizes }: Design): RankSums {
+  const largest = (counts: Int32Array): number => counts.reduce((a, b) => Math.max(a, b), 0);
+  // One gene's nonzero values, group after group.
+  const values = new Float64Array(sizes.reduce((a, b) => a + b));
+  const grouped = { values, words: new Int32Array(values.buffer) };
+  const starts = new Int32Array(sizes.length + 2);
+  const equals = new Int32Array(values.length);
   const [wins, ownTies] = [new Float64Array(sizes.length), new Float64Array(sizes.length)];
-  const [below, poolTies] = [
-    new Float64Array(poolSizes.length),
-    new Float64Array(poolSizes.length),
-  ];
-  const [groupInRun, poolInRun] = [new Int32Array(sizes.length), new Int32Array(poolSizes.length)];
-  const sweep = { ...design, wins, ownTies, below, poolTies, groupInRun, poolInRun };
-  const cellCount = sizes.reduce((a, b) => a + b);
-  const sorted = { groups: new Int32Array(cellCount), values: new Float64Array(cellCount) };
+  const countTies = createTieCounter(largest(sizes));
+  const poolTies = new Float64Array(poolSizes.length);
+  const controls = new Float64Array(largest(poolSizes));
+  const ladderOf = ladderBuilder(controls.length);
+  const pools = Array.from(poolSizes, (): number[] => []);
+  poolOfGroup.forEach((pool, group) => pools[pool]!.push(group));
+
+  function controlsAmong(members: readonly number[]): Float64Array {
+    let count = 0;
+    for (const group of members) {
+      if (group < firstControl) continue;
+      controls.set(values.subarray(starts[group], starts[group + 1]), count);
+      count += starts[group + 1]! - starts[group]!;
+    }
+    return controls.subarray(0, count);
+  }
 
   return {
-    measure(groups, values) {
-      for (const sums of [wins, ownTies, below, poolTies]) sums.fill(0);
-      arrange({ groups, values }, orderOf(values), sorted);
-      countRuns(sweep, sorted, values.length);
+    measure(groups, geneValues) {
+      countGroups(starts.fill(0), groups);
+      placeByGroup(values, starts, groups, geneValues);
+      pools.forEach((members, pool) => {
+        const ladder = ladderOf(controlsAmong(members));
+        poolTies[pool] = ladder.ties;
+        for (const group of members) {
+          const span = { start: starts[group]!, end: starts[group + 1]! };
+          wins[group] = climb(ladder, grouped, span, equals);
+          ownTies[group] = countTies(grouped, span, equals);
+        }
+      });
     },
 
     p(group, treated, control) {
@@ -68,44 +74,17 @@ export function createRankSums(design: Design): RankSums {
   };
 }
 
-// On its own, so that many of these scattered reads are under way at once.
-function arrange({ groups, values }: GeneValues, order: Int32Array, sorted: GeneValues): void {
-  const { groups: sortedGroups, values: sortedValues } = sorted;
-  for (let at = 0; at < order.length; at++) {
-    const from = order[at]!;
-    sortedGroups[at] = groups[from]!;
-    sortedValues[at] = values[from]!;
-  }
+/** Leaves each group's start one place to the right, from where placing moves it back. */
+function countGroups(starts: Int32Array, groups: Int32Array): void {
+  for (let at = 0; at < groups.length; at++) starts[groups[at]! + 2]!++;
+  for (let group = 2; group < starts.length; group++) starts[group]! += starts[group - 1]!;
 }
 
-function countRuns(sweep: Sweep, { groups, values }: GeneValues, length: number): void {
-  const { firstControl, poolOfGroup, wins, ownTies, below, poolTies, groupInRun, poolInRun } =
-    sweep;
-  for (let start = 0, end = 0; start < length; start = end) {
-    const value = values[start]!;
-    let controls = 0;
-    for (; end < length && values[end] === value; end++) {
-      const group = groups[end]!;
-      groupInRun[group] = 0;
-      if (group < firstControl) continue;
-      poolInRun[poolOfGroup[group]!]!++;
-      controls++;
-    }
-    for (let at = start; at < end; at++) {
-      const group = groups[at]!;
-      const pool = poolOfGroup[group]!;
-      const equal = poolInRun[pool]!;
-      const tied = equal + ++groupInRun[group]!;
-      wins[group]! += below[pool]! + 0.5 * equal;
-      ownTies[group]! += 3 * tied * (tied - 1);
-    }
-    for (let at = start; controls > 0; at++) {
-      const pool = poolOfGroup[groups[at]!]!;
-      const equal = poolInRun[pool]!;
-      below[pool]! += equal;
-      poolTies[pool]! += tieTerm(equal);
-      poolInRun[pool] = 0;
-      controls -= equal;
-    }
-  }
+function placeByGroup(
+  into: Float64Array,
+  starts: Int32Array,
+  groups: Int32Array,
+  from: Float64Array,
+): void {
+  for (let at = 0; at < groups.length; at++) into[starts[groups[at]! + 1]!++] = from[at]!;
 }
