@@ -1,35 +1,45 @@
 import type { Edge, Panel, PanelGene } from '@benchmint/schemas';
 import type { Row } from '@benchmint/tables';
 import { isWrong, realCall, stratumOf } from './label-edges';
+import { createEdgePack } from './pack-edges';
 import type { PanelPlan } from './plan-panels';
 import { countEdge, type Tally } from './tally';
 
-/** Reads the substrate once, and keeps only the edges that the plans name. */
+/**
+ * Reads the substrate once, and keeps only the edges that the plans name. They are packed, and each
+ * pass over the result makes its panels anew.
+ */
 export async function drawPanels(
   edges: AsyncIterable<Row<Edge>> | Iterable<Row<Edge>>,
   plans: readonly PanelPlan[],
-): Promise<Panel[]> {
+): Promise<Iterable<Panel>> {
+  let size = 0;
   const draws = new Map(
-    plans.map(({ perturbation, slots }) => [
-      perturbation,
-      {
-        positions: new Map(slots.map((slot, position) => [slot, position])),
-        genes: new Array<PanelGene>(slots.length),
-      },
-    ]),
+    plans.map(({ perturbation, slots }) => {
+      const lowest = slots.reduce((a, b) => Math.min(a, b));
+      const highest = slots.reduce((a, b) => Math.max(a, b));
+      const places = new Int32Array(highest - lowest + 1).fill(-1);
+      for (const slot of slots) places[slot - lowest] = size++;
+      return [perturbation, { lowest, places }];
+    }),
   );
+  const pack = createEdgePack(size);
   const seen: Tally = new Map();
   for await (const { values: edge } of edges) {
     const draw = draws.get(edge.perturbation);
-    const position = draw?.positions.get(countEdge(seen, edge));
-    if (draw && position !== undefined) draw.genes[position] = toPanelGene(edge);
+    const place = draw?.places[countEdge(seen, edge) - draw.lowest] ?? -1;
+    if (place >= 0) pack.set(place, edge);
   }
-  return [...draws].map(([perturbation, { genes }]) => ({
-    perturbation,
-    n_panel: genes.length,
-    n_wrong: genes.filter(({ fm_correct }) => !fm_correct).length,
-    panel: genes,
-  }));
+  return {
+    *[Symbol.iterator]() {
+      let place = 0;
+      for (const { perturbation, slots } of plans) {
+        const panel = slots.map(() => toPanelGene({ perturbation, ...pack.get(place++) }));
+        const n_wrong = panel.filter(({ fm_correct }) => !fm_correct).length;
+        yield { perturbation, n_panel: panel.length, n_wrong, panel };
+      }
+    },
+  };
 }
 
 function toPanelGene(edge: Edge): PanelGene {

@@ -43,7 +43,7 @@ export async function panelsFromFile(
     { reason: REPEAT_REASON, rows: repeats() },
   ];
   return {
-    panels: await drawPanels(held ?? edges, planPanels(tally, settings)),
+    panels: [...(await drawPanels(held ?? edges, planPanels(tally, settings)))],
     substrate: describeSubstrate(tally, settings),
     dropped: dropped.filter(({ rows }) => rows > 0),
   };

@@ -1,5 +1,5 @@
 import type { BuildInput, CardSection } from '@benchmint/release';
-import type { Edge, Panel } from '@benchmint/schemas';
+import type { Edge } from '@benchmint/schemas';
 import type { Table } from '@benchmint/tables';
 import { computeBaselines, outcomeOf } from './baselines';
 import { substrateSection } from './card-sections';
@@ -13,7 +13,8 @@ import { countEdge, describeSubstrate, type Tally } from './tally';
 export interface ReleasedSubstrate {
   path: string;
   section: CardSection;
-  panels: Panel[];
+  panelCount: number;
+  panelGenes: Set<string>;
   perturbations: Set<string>;
   genes: Set<string>;
 }
@@ -44,23 +45,25 @@ export async function releaseSubstrate(
     path: paths.substrate,
     perturbations: new Set(tally.keys()),
     genes: counts.genes,
+    panelCount: plans.length,
+    panelGenes: new Set<string>(),
   };
   if (plans.length === 0)
     return {
       ...released,
-      panels: [],
       section: substrateSection({ name, counts, facts, baselines: undefined }),
     };
 
   const panels = await drawPanels(edges, plans);
-  const baselines = computeBaselines(
-    panels.map(({ panel }) => outcomeOf(panel)),
-    parameters.baselines.lam,
-  );
+  const outcomes = Array.from(panels, ({ panel }) => {
+    for (const { gene } of panel) released.panelGenes.add(gene);
+    return outcomeOf(panel);
+  });
+  const baselines = computeBaselines(outcomes, parameters.baselines.lam);
   await output.writeTable({ path: paths.panels, role: 'panels' }, panels);
   await output.writeDocument(
     { path: paths.baselines, role: 'baselines' },
     { ...baselines, substrate: facts },
   );
-  return { ...released, panels, section: substrateSection({ name, counts, facts, baselines }) };
+  return { ...released, section: substrateSection({ name, counts, facts, baselines }) };
 }

@@ -22,7 +22,7 @@ export async function* figures(input: CheckInput<Parameters>): AsyncGenerator<Fi
     const name = /^substrates\/(.+)\.\w+$/.exec(table.name)?.[1] ?? '';
     const stored = documents.get(releasePaths(name, '').baselines) as Baselines | undefined;
     const panels = stored ? [] : await drawPanels(table, planPanels(tally, settings.panels));
-    const baselines = stored ?? score(panels.map(({ panel }) => outcomeOf(panel)));
+    const baselines = stored ?? score(Array.from(panels, ({ panel }) => outcomeOf(panel)));
     const origin = stored ? 'As the release states it' : 'Computed by drawing panels afresh';
     yield {
       title: table.name,

@@ -60,11 +60,11 @@ export function buildFromScreen(
         name,
         origin: originOf(substrate.predictions),
         scorecard,
-        panels: released.panels.length,
+        panels: released.panelCount,
       });
       for (const perturbation of released.perturbations) perturbations.add(perturbation);
       for (const gene of released.genes) inSubstrates.add(gene);
-      for (const { panel } of released.panels) for (const { gene } of panel) inPanels.add(gene);
+      for (const gene of released.panelGenes) inPanels.add(gene);
     }
 
     await output.writeDocument({ path: SCREEN_FACTS_PATH, role: 'screen' }, facts);
