@@ -1,5 +1,6 @@
 // Times whole processes, side by side, and exits with 1 if a target is missed.
 // Arguments choose the benchmarks whose names start with them, such as measure-csr.
+// BENCHMINT_SCREENS names a folder that keeps the simulated screens from run to run.
 import { cpus } from 'node:os';
 import { measureGrowth, measureHardShape } from './benchmarks/large-substrate';
 import { compareWithPeers, measureTenfold, SCREENS } from './benchmarks/measure';

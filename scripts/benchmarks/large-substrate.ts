@@ -8,6 +8,8 @@ import { describe, timeCli, type Timing, verdict } from './timing';
 
 const MILLION_TARGET_MB = 300;
 const TEN_MILLION_TARGET_MB = 1000;
+/** Few genes make many panels, as a screen of drugs in cell lines does. That takes more memory. */
+const GENES = 200;
 
 interface Size {
   perturbations: number;
@@ -57,8 +59,8 @@ export async function measureHardShape(dir: string): Promise<void> {
 
 export async function measureGrowth(dir: string): Promise<void> {
   const secondsAtMillion = new Map<string, number>();
-  for (const perturbations of [1000, 10_000]) {
-    const { folder, table, release } = await simulate(dir, { perturbations, genes: 1000 });
+  for (const perturbations of [5000, 50_000]) {
+    const { folder, table, release } = await simulate(dir, { perturbations, genes: GENES });
     const report = (name: string, timing: Timing): Timing => {
       const growth = timing.seconds / (secondsAtMillion.get(name) ?? NaN);
       const targets = `; ${growth.toFixed(1)}× the time, at most 11×: ${Number.isNaN(growth) || verdict(growth <= 11)}; under 1 GB: ${verdict(timing.megabytes < TEN_MILLION_TARGET_MB)}`;
@@ -68,7 +70,7 @@ export async function measureGrowth(dir: string): Promise<void> {
     };
     report('build', await timeCli(['build', folder]));
     const { seconds } = report('validate', await timeCli(['validate', release]));
-    if (perturbations === 1000) {
+    if (perturbations * GENES === 1e6) {
       const python = (await runPython({}, 'time_jsonschema.py', release)) as number;
       console.log(
         `  Python jsonschema, on the rows alone: ${python.toFixed(1)} s; ${(python / seconds).toFixed(1)}×, aiming at 10×: ${verdict(python >= 10 * seconds)}`,
@@ -76,7 +78,7 @@ export async function measureGrowth(dir: string): Promise<void> {
     }
     const newer = join(folder, 'newer');
     // Every row differs, as under a new model.
-    await simulateTable(table, { perturbations, genes: 1000 }, 2001);
+    await simulateTable(table, { perturbations, genes: GENES }, 2001);
     await writeFile(
       join(folder, 'pipeline.yaml'),
       (await readFile(join(folder, 'pipeline.yaml'), 'utf8')).replace('0.1.0', '1.0.0'),

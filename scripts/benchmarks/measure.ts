@@ -1,4 +1,7 @@
+import { createReadStream, existsSync } from 'node:fs';
+import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
+import { finished } from 'node:stream/promises';
 import { runPython } from '../places';
 import { describe, medianOf, timeCli, timeNode, type Timing, verdict } from './timing';
 
@@ -20,17 +23,15 @@ async function simulateAndTime(
   screen: string,
   times: number,
 ): Promise<Own & { cells: string; out: string }> {
-  const [cells, out] = [join(dir, 'cells.h5ad'), join(dir, 'effects.csv')];
-  const density = (await runPython(
-    {},
-    'simulate_screen.py',
-    cells,
-    String(times),
-    ...screen.split('-'),
-  )) as number;
-  console.log(
-    `\n${screen}, simulated, ${times} × 91,205 cells × 5,045 genes, ${(100 * density).toFixed(1)}% nonzero`,
-  );
+  const cells = join(process.env.BENCHMINT_SCREENS ?? dir, `${screen}-${times}.h5ad`);
+  const out = join(dir, 'effects.csv');
+  if (!existsSync(cells)) {
+    await runPython({}, 'simulate_screen.py', `${cells}.new`, String(times), ...screen.split('-'));
+    await rename(`${cells}.new`, cells);
+  }
+  // So that every process finds the file in the system's cache.
+  await finished(createReadStream(cells, { highWaterMark: 2 ** 24 }).resume());
+  console.log(`\n${screen}, simulated, ${times} × 91,205 cells × 5,045 genes`);
   return { ...(await timeOwn(cells, out, times === 1 ? ROUNDS : 1)), cells, out };
 }
 

@@ -1,4 +1,4 @@
-"""Prints the seconds that jsonschema takes to hold a release's substrate to its shipped schema."""
+"""Prints the seconds that jsonschema takes to hold a release's substrate and panels to its schemas."""
 
 import csv
 import json
@@ -19,4 +19,8 @@ types = {
 with open(next(release.glob("substrates/*.csv")), encoding="utf-8") as file:
     for row in csv.DictReader(file):
         validator.validate({name: types[name](cell) for name, cell in row.items()})
+validator = Draft202012Validator(json.loads((release / "schemas/panel.schema.json").read_text("utf-8")))
+with open(next(release.glob("panels/*.jsonl")), encoding="utf-8") as file:
+    for line in file:
+        validator.validate(json.loads(line))
 print(time.perf_counter() - start)
