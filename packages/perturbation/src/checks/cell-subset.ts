@@ -1,7 +1,7 @@
 import type { H5adFile } from '@benchmint/anndata';
 import { InputError } from '@benchmint/errors';
 import type { CheckedTable, Reporter } from '@benchmint/release';
-import type { Edge, Panel } from '@benchmint/schemas';
+import type { Panel } from '@benchmint/schemas';
 import { averageExpression } from '../cells/average-expression';
 import type { Group } from '../cells/group-cells';
 import { surveyScreen } from '../cells/normalise';
@@ -10,6 +10,7 @@ import { WRITTEN } from '../cells/write-cells';
 import { log2FoldChange } from '../measure/effect-size';
 import type { Parameters } from '../parameters';
 import { CONTROL, type Finder, finderOf } from '../perturbation-names';
+import type { OutlinedSubstrate } from './outline-substrate';
 
 const [INVALID, INCOMPLETE, DIFFERS] = [
   'cell-subset-invalid',
@@ -22,7 +23,7 @@ const TOLERANCE = 1e-6;
 interface Params {
   file: H5adFile;
   parameters: Parameters;
-  substrates: CheckedTable<Edge>[];
+  substrates: OutlinedSubstrate[];
   panels: CheckedTable<Panel>[];
   report: Reporter;
 }
@@ -75,11 +76,10 @@ async function checkCoverage(
     }
   }
   const hasReadout = wanted.gene.size > 0;
-  for (const table of substrates) {
-    for await (const { values } of table) {
+  for (const substrate of substrates) {
+    for (const { values } of substrate.firstRows.values())
       wanted.perturbation.add(values.perturbation);
-      if (!hasReadout) wanted.gene.add(values.gene);
-    }
+    if (!hasReadout) for (const gene of substrate.genes) wanted.gene.add(gene);
   }
   for (const gene of genes) wanted.gene.delete(gene);
   const lacks = (subject: Record<string, string>, message: string): void => {

@@ -1,12 +1,13 @@
 import type { CheckedTable, CheckInput } from '@benchmint/release';
-import type { Edge, Panel, ScreenFacts } from '@benchmint/schemas';
+import type { Panel, ScreenFacts } from '@benchmint/schemas';
 import type { Parameters } from '../parameters';
 import { releasePaths, SCREEN_FACTS_PATH, subsetPath } from '../release-paths';
 import { checkSubset, SUBSET_CHECKS } from './cell-subset';
+import type { OutlinedSubstrate } from './outline-substrate';
 import { checkRegimes, REGIME_CHECK } from './screen-regimes';
 import { checkScreenFacts, SCREEN_CHECKS } from './screen-checks';
 
-/** The checks of a release whose substrates were built from a screen. */
+/** The checks of a release whose substrates were built from a screen, and have been read. */
 export async function checkScreen(
   { tables, documents, attachments, report }: CheckInput<Parameters>,
   parameters: Parameters,
@@ -28,14 +29,14 @@ export async function checkScreen(
         table.role === role &&
         paths.some((its) => its[role] === table.name.replace(/(?<=^substrates\/.*\.)\w+$/, '')),
     );
-  const substrates = own('substrate') as CheckedTable<Edge>[];
+  const substrates = own('substrate') as OutlinedSubstrate[];
 
   const facts =
     listed.get(SCREEN_FACTS_PATH) === 'screen' &&
     (documents.get(SCREEN_FACTS_PATH) as ScreenFacts | undefined);
   if (facts) {
     checkScreenFacts(facts, parameters, report);
-    await checkRegimes(facts, substrates, report);
+    checkRegimes(facts, substrates, report);
   } else lacks(SCREEN_FACTS_PATH, 'screen', [...SCREEN_CHECKS, REGIME_CHECK]);
 
   if (!parameters.cells?.subset) return;

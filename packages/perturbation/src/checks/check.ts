@@ -5,6 +5,7 @@ import { DEFAULTS, type Parameters, settingsOf } from '../parameters';
 import { releasePaths } from '../release-paths';
 import { checkBenchmark, STORED_BASELINES } from './check-benchmark';
 import { checkK1, K1 } from './k1';
+import { outlineSubstrate } from './outline-substrate';
 import { PANEL_AGAINST_SUBSTRATE } from './read-edges';
 import { readPanels } from './read-panels';
 
@@ -17,9 +18,16 @@ export async function check(input: CheckInput<Parameters>): Promise<void> {
     await checkLooseFiles(input);
     return;
   }
-  await checkRelease(input, parameters, origin.listed);
-  if (!parameters.cells && !parameters.measured) return;
-  await (await import('./check-screen')).checkScreen(input, parameters, origin.listed);
+  if (!parameters.cells && !parameters.measured) {
+    await checkRelease(input, parameters, origin.listed);
+    return;
+  }
+  const tables = input.tables.map<CheckedTable>((table) =>
+    table.role === 'substrate' ? outlineSubstrate(table as CheckedTable<Edge>) : table,
+  );
+  await checkRelease({ ...input, tables }, parameters, origin.listed);
+  const { checkScreen } = await import('./check-screen');
+  await checkScreen({ ...input, tables }, parameters, origin.listed);
 }
 
 async function checkRelease(

@@ -1,20 +1,21 @@
 import { quote } from '@benchmint/errors';
-import type { CheckedTable, Reporter } from '@benchmint/release';
-import type { Edge, ScreenFacts } from '@benchmint/schemas';
+import type { Reporter } from '@benchmint/release';
+import type { ScreenFacts } from '@benchmint/schemas';
 import { SCREEN_FACTS_PATH } from '../release-paths';
+import type { OutlinedSubstrate } from './outline-substrate';
 
 export const REGIME_CHECK = 'regime-differs';
 
 /** A trained perturbation that passes as held out would flatter its model. */
-export async function checkRegimes(
+export function checkRegimes(
   { perturbations }: ScreenFacts,
-  substrates: readonly CheckedTable<Edge>[],
+  substrates: readonly OutlinedSubstrate[],
   report: Reporter,
-): Promise<void> {
+): void {
   const regimes = new Map(perturbations.map(({ perturbation, regime }) => [perturbation, regime]));
   for (const substrate of substrates) {
     const reported = new Set<string>();
-    for await (const { row, line, values } of substrate) {
+    for (const { row, line, values } of substrate.firstRows.values()) {
       const { perturbation, regime } = values;
       const recorded = regimes.get(perturbation);
       if (regime === recorded || reported.has(perturbation)) continue;
