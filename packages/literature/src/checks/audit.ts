@@ -49,7 +49,7 @@ export async function audit({ files, report }: AuditInput<Parameters>): Promise<
   }
 }
 
-async function recognise(file: File): Promise<{ layout: Layout; table: Table }> {
+export async function recognise(file: File): Promise<{ layout: Layout; table: Table }> {
   const records = await orMismatch(openRecords(file));
   if (!(records instanceof NoHeaderError)) return { layout: 'records', table: records };
   for (const [layout, schema] of [

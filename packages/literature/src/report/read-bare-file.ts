@@ -1,15 +1,8 @@
 import { type PaperRow, paperRowSchema, type TaskRow } from '@benchmint/schemas';
-import {
-  checkRow,
-  compileSchema,
-  NoHeaderError,
-  openTable,
-  type Schema,
-  type Table,
-} from '@benchmint/tables';
+import { checkRow, compileSchema, type Schema, type Table } from '@benchmint/tables';
+import { recognise } from '../checks/audit';
 import {
   BARE_TASK_SCHEMA,
-  openRecords,
   PAPER_SCHEMA,
   papersOf,
   PATHWAY_SCHEMA,
@@ -21,25 +14,19 @@ export async function* readBareFile(file: {
   path: string;
   name: string;
 }): AsyncGenerator<PaperRow | Pick<TaskRow, 'messages'>> {
-  const records = await openRecords(file).catch(unlessMismatch);
-  if (records) {
-    const check = compileSchema(PAPER_SCHEMA);
-    for await (const record of fitting<PathwayRecord>(records, PATHWAY_SCHEMA))
-      yield* papersOf({
-        ...record,
-        pubmed: record.pubmed.filter((paper) => check(paper).length === 0),
-      });
-    return;
-  }
-  const tasks = await openTable({ ...file, schema: BARE_TASK_SCHEMA }).catch(unlessMismatch);
-  yield* tasks
-    ? fitting<TaskRow>(tasks, BARE_TASK_SCHEMA)
-    : fitting<PaperRow>(await openTable({ ...file, schema: paperRowSchema }), paperRowSchema);
+  const { layout, table } = await recognise(file);
+  if (layout === 'tasks') yield* fitting<TaskRow>(table, BARE_TASK_SCHEMA);
+  else if (layout === 'papers') yield* fitting<PaperRow>(table, paperRowSchema);
+  else yield* papersIn(table);
 }
 
-function unlessMismatch(error: unknown): undefined {
-  if (!(error instanceof NoHeaderError)) throw error;
-  return undefined;
+async function* papersIn(records: Table): AsyncGenerator<PaperRow> {
+  const check = compileSchema(PAPER_SCHEMA);
+  for await (const record of fitting<PathwayRecord>(records, PATHWAY_SCHEMA))
+    yield* papersOf({
+      ...record,
+      pubmed: record.pubmed.filter((paper) => check(paper).length === 0),
+    });
 }
 
 async function* fitting<Shape>(table: Table, schema: Schema): AsyncGenerator<Shape> {
