@@ -57,6 +57,14 @@ test('bad input rejects', async () => {
     await expect(call()).rejects.toMatchObject({ exitCode: 2 });
 });
 
+test('a failure of the file system is explained, as the command explains it', async () => {
+  const out = join(fileWith(''), 'release');
+  await expect(api.build(example(), { cache, out })).rejects.toMatchObject({
+    exitCode: 1,
+    message: expect.stringContaining('a file is in the way'),
+  });
+});
+
 test('the bundle prints nothing and leaves the exit code alone, even when a build fails', async () => {
   const dir = folderWith();
   await benchmint(['init', 'perturbation', dir, '--example', 'cells']);

@@ -1,6 +1,7 @@
 import { InputError } from '@benchmint/errors';
 import { auditFiles, chooseKind, loadRecipe } from '@benchmint/release';
 import { collectReport } from './collect-report';
+import { explained } from './explained';
 import { KINDS } from './kinds';
 import type { Report } from './report';
 
@@ -24,15 +25,17 @@ export async function audit(
   const paths = [...new Set([files].flat())];
   // A pattern that matched nothing must not look like a pass.
   if (paths.length === 0) throw new InputError('There are no files to audit.');
-  const loaded = recipe === undefined ? undefined : await loadRecipe(recipe, [chosen]);
-  return collectReport(
-    (report) =>
-      auditFiles({
-        kind: loaded?.kind ?? chosen,
-        files: paths.map((path) => ({ path, name: path, sheet })),
-        parameters: loaded?.recipe.parameters,
-        report,
-      }),
-    strict,
-  );
+  return explained(async () => {
+    const loaded = recipe === undefined ? undefined : await loadRecipe(recipe, [chosen]);
+    return collectReport(
+      (report) =>
+        auditFiles({
+          kind: loaded?.kind ?? chosen,
+          files: paths.map((path) => ({ path, name: path, sheet })),
+          parameters: loaded?.recipe.parameters,
+          report,
+        }),
+      strict,
+    );
+  });
 }

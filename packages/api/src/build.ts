@@ -1,5 +1,6 @@
 import { buildRelease, loadRecipe } from '@benchmint/release';
 import type { Manifest } from '@benchmint/schemas';
+import { explained } from './explained';
 import { KINDS } from './kinds';
 import { pullOptions } from './pull-options';
 import type { Settings } from './settings';
@@ -21,6 +22,6 @@ export async function build(
   options: BuildOptions = {},
 ): Promise<{ out: string; manifest: Manifest }> {
   const { out, updateLock, updateManifest } = options;
-  const loaded = await loadRecipe(recipe, KINDS);
-  return buildRelease(loaded, { ...pullOptions(options), out, updateLock, updateManifest });
+  const settings = { ...pullOptions(options), out, updateLock, updateManifest };
+  return explained(async () => buildRelease(await loadRecipe(recipe, KINDS), settings));
 }

@@ -1,4 +1,5 @@
 import { diffReleases, openRelease, type RowList } from '@benchmint/release';
+import { explained } from './explained';
 import { KINDS } from './kinds';
 import { pullOptions } from './pull-options';
 import type { Settings } from './settings';
@@ -47,10 +48,8 @@ export async function diff(
   options: Settings = {},
 ): Promise<Difference> {
   const network = pullOptions(options);
-  const found = await diffReleases(
-    await openRelease(older, network),
-    await openRelease(newer, network),
-    KINDS,
+  const found = await explained(async () =>
+    diffReleases(await openRelease(older, network), await openRelease(newer, network), KINDS),
   );
   const all = <Item>(list: RowList<Item>): Item[] => list.slice(0, list.length);
   const tables = found.tables.map((table) => ({

@@ -1,4 +1,5 @@
 import { publishRelease } from '@benchmint/release/publish';
+import { explained } from './explained';
 import { KINDS } from './kinds';
 import { pullOptions } from './pull-options';
 import type { Settings } from './settings';
@@ -26,12 +27,14 @@ type Publication = {
 
 /** Validates a release folder, commits it to the Hub, reads it back and tags it. */
 export async function publish(release: string, options: PublishOptions = {}): Promise<Publication> {
-  return publishRelease({
-    ...pullOptions(options),
-    dir: release,
-    kinds: KINDS,
-    repo: options.repo,
-    isPrivate: options.private,
-    dryRun: options.dryRun,
-  });
+  return explained(() =>
+    publishRelease({
+      ...pullOptions(options),
+      dir: release,
+      kinds: KINDS,
+      repo: options.repo,
+      isPrivate: options.private,
+      dryRun: options.dryRun,
+    }),
+  );
 }
