@@ -2,7 +2,9 @@ import { benchmint, edit, editJson, fileWith, folderWith, hashesOf, read, ROOT }
 import { cpSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseHTML } from 'linkedom';
+import { refuseBadPlace } from '../packages/cli/src/page-place';
 import { csvOf, edge } from './support/example';
+import { REPO, startHub } from './support/hub';
 
 const STORED = join(ROOT, 'tests/stored/format-1');
 const MARKUP = '</script><img src=x onerror=alert(1)>';
@@ -38,6 +40,18 @@ test.concurrent(
     ]);
   },
 );
+
+test('a release on the Hub gets the same page as its folder', async () => {
+  const [hub, release, dir] = [await startHub(), join(STORED, 'release'), folderWith()];
+  const { tag } = await hub.publish(release);
+  const { env } = hub.network();
+  const results = await Promise.all([
+    benchmint(['report', `hf://datasets/${REPO}@${tag}`, '--out', join(dir, 'hub.html')], { env }),
+    benchmint(['report', release, '--out', join(dir, 'local.html')]),
+  ]);
+  expect(results.map(({ exitCode }) => exitCode)).toEqual([0, 0]);
+  expect(read(dir, 'hub.html')).toBe(read(dir, 'local.html'));
+});
 
 test.concurrent('a tampered release fails, and its page shows the rows that remain', async () => {
   const release = copyOf();
@@ -118,6 +132,21 @@ test.concurrent('a page never replaces an input, or lands in a release', async (
     /inside the release.*is the input.*inside the release.*no such file/,
   );
   expect([existsSync(join(release, 'new')), readdirSync(outside)]).toEqual([false, ['link']]);
+});
+
+test('a page replaces only a page, and its place must be one that can hold a file', async () => {
+  const dir = folderWith({
+    'a.csv': 'gene\n',
+    'old.html': 'any',
+    old: '<!doctype html>\n',
+    new: '',
+  });
+  const place = (path) => refuseBadPlace({ flag: '--report', path, inputs: [] });
+  await expect(place(join(dir, 'a.csv'))).rejects.toThrow('a file that is not a page');
+  await expect(place(join(dir, 'a.csv/page.html'))).rejects.toThrow('is a file, not a folder');
+  await expect(place('hf://datasets/lab/screen/page.html')).rejects.toThrow('is an address');
+  for (const name of ['old.html', 'old', 'new', 'absent'])
+    await expect(place(join(dir, name))).resolves.toBeUndefined();
 });
 
 test.concurrent('annotations place each finding in the checkout, on one escaped line', async () => {

@@ -1,7 +1,11 @@
-import { InputError } from '@benchmint/errors';
+import { errorCode, InputError, unreadable } from '@benchmint/errors';
 import { leavesFolder, MANIFEST_PATH } from '@benchmint/release/report';
+import { createReadStream } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { text } from 'node:stream/consumers';
+
+const DOCTYPE = '<!doctype html>';
 
 export interface PagePlace {
   /** The flag that gave the path. */
@@ -11,11 +15,16 @@ export interface PagePlace {
   inputs: string[];
 }
 
-/** Stops a page from replacing an input, or from becoming a stray file in a release. */
+/** Stops a page from replacing anything but a page, or from becoming a stray file in a release. */
 export async function refuseBadPlace({ flag, path, inputs }: PagePlace): Promise<void> {
   const refuse = (problem: string): InputError => new InputError(`${flag} ${path} ${problem}.`);
+  if (/^\w{2,}:\/\//.test(path))
+    throw refuse('is an address. Name a file on this machine, such as report.html');
   const real = await followLinks(path);
-  const existing = await stat(real).catch(() => undefined);
+  const existing = await stat(real).catch((error: unknown) => {
+    if (errorCode(error) === 'ENOENT') return undefined;
+    throw unreadable(`${flag} ${path}`, error);
+  });
   if (existing?.isDirectory() || /[/\\]$/.test(path))
     throw refuse('is a folder. Name a file, such as report.html');
   const inside = (folder: string): InputError =>
@@ -30,6 +39,15 @@ export async function refuseBadPlace({ flag, path, inputs }: PagePlace): Promise
   }
   for (let folder = dirname(real); folder !== dirname(folder); folder = dirname(folder))
     if (await isRelease(folder)) throw inside(folder);
+  // As with "--report *.csv", where the page's name is forgotten and the first table takes its place.
+  if (existing?.isFile() && existing.size > 0 && !(await isPage(real)))
+    throw refuse('would replace a file that is not a page. Name another, such as report.html');
+}
+
+async function isPage(path: string): Promise<boolean> {
+  if (/\.html?$/i.test(path)) return true;
+  const start = text(createReadStream(path, { end: DOCTYPE.length - 1 }));
+  return (await start.catch(() => '')) === DOCTYPE;
 }
 
 /** Where a path leads, even if its last parts do not exist yet. */
@@ -42,6 +60,6 @@ function followLinks(path: string): Promise<string> {
 // A workspace has a manifest of the same name, which lists pipelines and not files.
 function isRelease(folder: string): Promise<boolean> {
   return readFile(join(folder, MANIFEST_PATH), 'utf8')
-    .then((text) => Array.isArray((JSON.parse(text) as { files?: unknown }).files))
+    .then((json) => Array.isArray((JSON.parse(json) as { files?: unknown }).files))
     .catch(() => false);
 }
