@@ -6,10 +6,13 @@ import { report as signatures } from '@benchmint/signatures/report';
 import { randomBytes } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { highlight } from '../packages/literature/src/report/paper-figure';
+import { highlight, paperChooser } from '../packages/literature/src/report/paper-figure';
+import { drawChart } from '../packages/report/src/draw-chart';
 import { tableDrawer } from '../packages/report/src/draw-table';
 import { createFindingLog } from '../packages/report/src/finding-log';
 import { drawFindings } from '../packages/report/src/sections/findings';
+import { drawVerdict } from '../packages/report/src/sections/verdict';
+import { enrichmentFigure } from '../packages/signatures/src/report/enrichment-figure';
 import { evidenceFigure } from '../packages/signatures/src/report/evidence-figure';
 import { addVolcanoes } from '../packages/signatures/src/report/volcano-figures';
 
@@ -91,14 +94,57 @@ test("a volcano marks the ground truth's genes, on a scale where zero is no chan
   ]);
 });
 
-test('a claim agrees if any signature does, and a keypoint without one is not checked', () => {
-  const claim = (gene, verdict) => ({ keypoint: 1, gene, claim: 'up', verdict });
-  const evidence = [claim('A', 'contradicts'), claim('A', 'agrees'), claim('B', 'contradicts')];
-  const { items } = evidenceFigure({ keypoints: ['one', 'two'] }, evidence);
-  expect(items.map(({ tags }) => tags.map(({ text }) => text))).toEqual([
-    ['A up: agrees', 'B up: contradicted'],
-    ['not checked'],
+test('a claim is judged by the signatures that its keypoint names, as the check judges it', () => {
+  const claim = (keypoint, signature, verdict) => ({
+    ...{ keypoint, signature, verdict, gene: 'A', claim: 'up' },
+    ...{ contrast: null, effect: null, p: null, q: null },
+  });
+  const evidence = [1, 2].flatMap((keypoint) => [
+    claim(keypoint, 'blood', 'contradicts'),
+    claim(keypoint, 'skin', 'agrees'),
   ]);
+  const { items } = evidenceFigure({ keypoints: ['A is up', 'A is up in blood', 'No'] }, evidence);
+  expect(items.map(({ tags }) => tags)).toEqual([
+    [{ text: 'A up: agrees', tone: 'good' }],
+    [{ text: 'A up: contradicted', tone: 'bad' }],
+    [{ text: 'not checked', tone: 'muted' }],
+  ]);
+});
+
+test('significant gene sets rank by their score, and not by the floor of their q', () => {
+  const set = (name, nes, q) => ({ set: name, es: nes, nes, p: q, q });
+  const rows = [set('DOWN', -2, 0.01), set('NOISE', 3, 0.2), set('WNT', 2.4, 0.015)];
+  const { bars } = enrichmentFigure('gsea', rows);
+  expect(bars.map(({ label }) => label)).toEqual(['WNT', 'DOWN', 'NOISE']);
+});
+
+test('the line y = x stays inside a chart whose points all lie off it', () => {
+  const points = [
+    [-1, 3],
+    [-2, 4],
+  ];
+  const chart = { type: 'scatter', diagonal: true, series: [{ tone: 'main', points }] };
+  // From the frame's lower left corner to its upper right one, less the inset.
+  expect(drawChart(chart, '').markup).toContain('d="M50,240L318,36"');
+});
+
+test.each([
+  ['1.1.0', 'The major version should rise, to 2.0.0'],
+  ['2.0.0', 'The version has risen enough'],
+  ['10.0.0', 'The version has risen enough'],
+])('after a major change from 1.0.0 to %s, the page says: %s', (version, advice) => {
+  const [from, to] = ['1.0.0', version].map((each) => ({ name: 'n', version: each }));
+  const diff = { from, to, bump: 'major', suggestedVersion: '2.0.0' };
+  expect(drawVerdict({ log: createFindingLog(), changes: { diff } }).markup).toContain(advice);
+});
+
+test('a check gets one paper, though its first finding names a paper that is not there', () => {
+  const log = createFindingLog();
+  const paper = (pubmed_id) => ({ pathway_id: 'p', pubmed_id });
+  for (const [at, file] of ['tasks', 'mouse', 'rat'].entries())
+    log.add({ check: 'c', severity: 'warning', file, subject: paper(`${at}`), message: file });
+  const findingsOn = paperChooser([...log.groups.get('warning c').firsts.values()]);
+  expect([paper('1'), paper('2')].map(findingsOn)).toMatchObject([[{ message: 'mouse' }], []]);
 });
 
 test('entities are highlighted in any spelling, but not inside other words', () => {

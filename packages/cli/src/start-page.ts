@@ -45,7 +45,8 @@ export async function startPage(place: PagePlace): Promise<PageDraft> {
       (await validateRelease({ folder, kinds, report: copying(report) })) ??
       requireManifest(folder).catch(() => undefined),
     async write(page) {
-      const figures = watched.figures([...log.groups.values()].map(({ first }) => first));
+      const flagged = [...log.groups.values()].flatMap(({ firsts }) => [...firsts.values()]);
+      const figures = watched.figures(flagged);
       const text = await renderPage({ ...page, log, checks, figures, version: BENCHMINT_VERSION });
       await writeOutput(place.path, [text]);
     },

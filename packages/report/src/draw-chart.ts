@@ -22,8 +22,11 @@ export function drawChart(chart: Chart, description: string): Html {
   const rings = marked.points.map(({ at }) => at);
   const all = [...series.flatMap(({ points }) => points), ...rings];
   if (all.length === 0) return markup`<p class="note">There are no points to draw.</p>`;
-  const [x, y] = [extent(all, 0), extent(all, 1)];
-  const diagonal = [Math.max(x[0], y[0]), Math.min(x[1], y[1])].map((end) => [end, end]);
+  // With one range for both axes, y = x runs from corner to corner wherever the points lie.
+  const rangeOf = (axis: 0 | 1): Point =>
+    extent(chart.diagonal ? all.flat() : all.map((point) => point[axis]));
+  const [x, y] = [rangeOf(0), rangeOf(1)];
+  const diagonal = x.map((end) => [end, end]);
 
   const svg = Plot.plot({
     ...FRAME,
@@ -67,8 +70,7 @@ export function drawChart(chart: Chart, description: string): Html {
   return markup`<div role="img" aria-label="${description}">${{ markup: svg.outerHTML }}</div><ul class="legend">${legend}</ul>`;
 }
 
-function extent(points: readonly Point[], axis: 0 | 1): Point {
-  const values = points.map((point) => point[axis]);
+function extent(values: readonly number[]): Point {
   const [low, high] = [Math.min(...values), Math.max(...values)];
   return low < high ? [low, high] : [low - 1, high + 1];
 }

@@ -4,7 +4,8 @@ import { createRowBudget, createRowStore, type RowStore } from './row-store';
 export interface FindingGroup {
   check: string;
   severity: Finding['severity'];
-  first: Finding;
+  /** The first finding in each file, from which a kind may choose what to draw. */
+  firsts: Map<string, Finding>;
   rows: RowStore;
 }
 
@@ -29,10 +30,11 @@ export function createFindingLog(): FindingLog {
       const key = `${severity} ${check}`;
       const group = groups.get(key) ?? {
         ...{ check, severity },
-        first: finding,
+        firsts: new Map<string, Finding>(),
         rows: createRowStore(budget),
       };
       groups.set(key, group);
+      if (!group.firsts.has(file)) group.firsts.set(file, finding);
       group.rows.add([file, line ?? '', Object.values(subject).join(', '), message]);
       totals[severity] += 1;
     },

@@ -50,6 +50,10 @@ export const CHECKS: Explanations = {
   'paper-in-two-splits': ['A paper has rows in two splits, so one leaks into the other.', REBUILD],
   'paper-before-cutoff': ['A paper in the after-cutoff config is not known to be later.', REBUILD],
   // These are reasons for leaving a row out of a build.
+  'repeated-question': [
+    'A paper gives the same question and answer twice.',
+    'Nothing: the first is kept.',
+  ],
   'missing-mechanism': ['A paper has no mechanism text, which task B needs.', 'Supply the text.'],
   'unresolved-entity': [
     'A chemical or gene is not in PubChem or MyGene.info.',

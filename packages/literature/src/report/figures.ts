@@ -6,7 +6,7 @@ import type { Table } from '@benchmint/tables';
 import type { Parameters } from '../parameters';
 import { parseTaskA } from '../tasks/wording';
 import { balanceFigure } from './balance-figure';
-import { choosePapers, paperFigure } from './paper-figure';
+import { paperChooser, paperFigure } from './paper-figure';
 import { readBareFile } from './read-bare-file';
 
 export type Entry = PaperRow | Pick<TaskRow, 'messages'>;
@@ -41,7 +41,7 @@ async function* groupsOf(
   sources: readonly Source[],
   flagged: readonly Finding[],
 ): AsyncGenerator<FigureGroup> {
-  const wanted = choosePapers(flagged);
+  const findingsOn = paperChooser(flagged);
   const balance: FigureGroup = { title: 'Relation balance', notes: [], figures: [] };
   const papers: FigureGroup = { title: 'Flagged papers', notes: [], figures: [] };
 
@@ -52,8 +52,8 @@ async function* groupsOf(
         const relations = 'messages' in entry ? [parseTaskA(entry) ?? []].flat() : entry.relations;
         for (const { relation } of relations) counts.set(relation, (counts.get(relation) ?? 0) + 1);
         if ('messages' in entry) continue;
-        const figure = paperFigure(entry, wanted);
-        if (figure) papers.figures.push(figure);
+        const findings = findingsOn(entry);
+        if (findings.length > 0) papers.figures.push(paperFigure(entry, findings));
       }
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -66,8 +66,10 @@ async function* groupsOf(
   papers.figures.sort((a, b) => a.caption.localeCompare(b.caption, 'en'));
   papers.notes.push(
     papers.figures.length > 0
-      ? 'The first paper that each check flagged, with its extracted entities highlighted.'
-      : 'There is no flagged paper to show.',
+      ? 'One paper that each check flagged, with its extracted entities highlighted.'
+      : flagged.some(({ subject }) => subject?.pubmed_id)
+        ? 'Papers were flagged, but their text is not in the rows that could be read here.'
+        : 'No paper was flagged.',
   );
   yield balance;
   yield papers;

@@ -11,24 +11,20 @@ const MAX_NAME_WORDS = 10;
 const keyOf = ({ pathway_id, pubmed_id }: Partial<PaperRow>): string =>
   `${pathway_id} ${pubmed_id}`;
 
-/** The first finding of each check, by the paper that it names. */
-export function choosePapers(flagged: readonly Finding[]): Map<string, Finding[]> {
-  const chosen = new Map<string, Finding[]>();
-  const checks = new Set<string>();
+/** Gives each paper the findings that name it, until every check has had a paper. */
+export function paperChooser(flagged: readonly Finding[]): (paper: PaperRow) => Finding[] {
+  const waiting = new Map<string, Finding[]>();
   for (const finding of flagged) {
-    if (!finding.subject?.pubmed_id || checks.has(finding.check)) continue;
-    checks.add(finding.check);
+    if (!finding.subject?.pubmed_id) continue;
     const key = keyOf(finding.subject);
-    chosen.set(key, [...(chosen.get(key) ?? []), finding]);
+    waiting.set(key, [...(waiting.get(key) ?? []), finding]);
   }
-  return chosen;
+  const shown = new Set<string>();
+  const isNew = ({ check }: Finding): boolean => shown.size < shown.add(check).size;
+  return (paper) => waiting.get(keyOf(paper))?.filter(isNew) ?? [];
 }
 
-/** Nothing, unless the paper is one of the chosen, which it then leaves. */
-export function paperFigure(paper: PaperRow, chosen: Map<string, Finding[]>): Figure | undefined {
-  const findings = chosen.get(keyOf(paper));
-  if (!findings) return undefined;
-  chosen.delete(keyOf(paper));
+export function paperFigure(paper: PaperRow, findings: readonly Finding[]): Figure {
   const { title, abstract, entities } = paper;
   const text = indexPaper(paper);
   const isFound = (entity: PaperEntity): boolean =>

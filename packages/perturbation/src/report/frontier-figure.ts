@@ -16,7 +16,8 @@ export function frontierFigure(
     type: 'lines',
     title: 'Accuracy–assay frontier',
     caption:
-      `${origin}, over ${digits(n_panels)} panels. With the same budget, the oracle reaches ` +
+      `${origin}, over ${digits(n_panels)} panels. The oracle knows which calls are wrong. ` +
+      `With assays for ${percent(k1.mean_wrong_frac)} of the genes, it reaches ` +
       `${percent(k1.oracle_acc)} and random verification ${percent(k1.random_acc)}.`,
     x: 'genes assayed (%)',
     y: 'accuracy (%)',

@@ -4,7 +4,7 @@ import type { AuditInput, CheckInput } from '../kind';
 /** What a kind adds to a page. It is all data, and every string in it is plain text. */
 export interface KindReport<Parameters = unknown> {
   checks: Explanations;
-  /** Gets what the kind's `check` got, once that has run. */
+  /** Gets what the kind's `check` got, once that has run, and each check's first finding in each file. */
   figures(input: CheckInput<Parameters>, flagged: readonly Finding[]): AsyncIterable<FigureGroup>;
   /** The same for its `audit`, if it has one. */
   auditFigures?(

@@ -93,7 +93,7 @@ export function taskFileReader(
   };
 }
 
-async function readStandardTable(file: TableFile): Promise<SignatureRow[]> {
+export async function readStandardTable(file: TableFile): Promise<SignatureRow[]> {
   const table = await openTable({ ...file, schema: signatureRowSchema, exact: true });
   const rows: SignatureRow[] = [];
   for await (const { values } of requireValidRows<SignatureRow>(table, signatureRowSchema))

@@ -7,7 +7,9 @@ const SIGNIFICANT = 0.05;
 export function enrichmentFigure(name: string, rows: readonly (GseaRow | OraRow)[]): Figure {
   const strength = (row: GseaRow | OraRow): number =>
     'nes' in row ? Math.abs(row.nes ?? 0) : row.overlap / (row.expected || 1);
-  const top = rows.toSorted((a, b) => a.q - b.q || strength(b) - strength(a) || a.p - b.p);
+  // A permutation's q has a floor, which differs by direction, so it cannot rank significant sets.
+  const rank = (row: GseaRow | OraRow): number => ('nes' in row && row.q < SIGNIFICANT ? 0 : row.q);
+  const top = rows.toSorted((a, b) => rank(a) - rank(b) || strength(b) - strength(a) || a.p - b.p);
   const significant = rows.filter(({ q }) => q < SIGNIFICANT).length;
   const isGsea = rows.some((row) => 'nes' in row);
   return {

@@ -1,13 +1,13 @@
 import type { Figure, Tag } from '@benchmint/release/report';
 import type { GeneEvidence, SignatureTask } from '@benchmint/schemas';
+import { claimFindings } from '../checks/check-claims';
 
-/** As in the checks, the first of these that any signature gives is a claim's verdict. */
-const VERDICTS = [
-  ['agrees', 'agrees', 'good'],
-  ['contradicts', 'contradicted', 'bad'],
-  ['not-significant', 'not significant', 'warning'],
-  ['absent', 'not in the data', 'warning'],
-] as const;
+const AGREES: Tag = { text: 'agrees', tone: 'good' };
+const VERDICTS: Record<string, Tag> = {
+  'gene-direction-contradicted': { text: 'contradicted', tone: 'bad' },
+  'gene-not-significant': { text: 'not significant', tone: 'warning' },
+  'gene-not-in-signatures': { text: 'not in the data', tone: 'warning' },
+};
 
 export function evidenceFigure(task: SignatureTask, evidence: readonly GeneEvidence[]): Figure {
   const claimOf = ({ gene, claim }: GeneEvidence): string => `${gene} ${claim}`;
@@ -15,14 +15,17 @@ export function evidenceFigure(task: SignatureTask, evidence: readonly GeneEvide
     type: 'statements',
     title: 'Evidence per keypoint',
     caption:
-      'Each claim that a gene goes up or down, held against the signatures. It agrees if any of them bears it out. A keypoint is not checked where no such claim was found, or no table can test it.',
+      'Each claim that a gene goes up or down, held against the signatures that its keypoint names, or else all of them. It agrees if one of those bears it out. A keypoint is not checked where no such claim was found, or no table can test it.',
     items: task.keypoints.map((text, at) => {
       const rows = evidence.filter(({ keypoint }) => keypoint === at + 1);
-      const tags = [...new Set(rows.map(claimOf))].flatMap((claim): Tag[] => {
-        const found = VERDICTS.find(([verdict]) =>
-          rows.some((row) => claimOf(row) === claim && row.verdict === verdict),
-        );
-        return found ? [{ text: `${claim}: ${found[1]}`, tone: found[2] }] : [];
+      const tags = [...new Set(rows.map(claimOf))].map((claim): Tag => {
+        // The check itself decides, so that a tag cannot disagree with the findings.
+        const own = rows.filter((row) => claimOf(row) === claim);
+        const [finding] = claimFindings(task, own);
+        const verdict = finding
+          ? (VERDICTS[finding.check] ?? { text: finding.check, tone: 'warning' })
+          : AGREES;
+        return { ...verdict, text: `${claim}: ${verdict.text}` };
       });
       return { text, tags: tags.length > 0 ? tags : [{ text: 'not checked', tone: 'muted' }] };
     }),

@@ -1,13 +1,9 @@
 import { InputError } from '@benchmint/errors';
 import type { AuditInput, CheckInput } from '@benchmint/release';
 import type { FigureGroup } from '@benchmint/release/report';
-import {
-  type GeneEvidence,
-  type SignatureRow,
-  signatureRowSchema,
-  type SignatureTask,
-} from '@benchmint/schemas';
-import { openTable, requireValidRows, type Table } from '@benchmint/tables';
+import type { GeneEvidence, SignatureRow, SignatureTask } from '@benchmint/schemas';
+import type { Table } from '@benchmint/tables';
+import { readStandardTable } from '../checks/read-task-files';
 import type { Parameters } from '../parameters';
 import { cleanPath, stepPath } from '../release-paths';
 import { readSignature } from '../table/read-signature';
@@ -68,8 +64,7 @@ export async function* auditFigures({
 
 async function readStandard(name: string, path: string | undefined): Promise<SignatureRow[]> {
   if (path === undefined) throw new InputError(`${name} is missing, or not listed.`);
-  const table = await openTable({ path, name, schema: signatureRowSchema, exact: true });
-  return valuesOf([requireValidRows(table, signatureRowSchema)]);
+  return readStandardTable({ path, name });
 }
 
 /** One broken table should not hide the other figures. */
