@@ -45,7 +45,7 @@ test("the recipe's authors and text stay text", async () => {
   const orcid = 'https://orcid.org/0000-0000-0000-0000';
   const citation = await citationOf(
     (text) =>
-      `${text.replace(/^title: .*/m, 'title: "a: \\"b\\" #c\\nlicense: MIT\\x85\\a*d"')}
+      `${text.replace(/^title: .*/m, 'title: "a: \\"b\\" #c\\nlicense: MIT\\x85\\a\\ud800*d"')}
 authors:
   - { given_names: 2024-01-01, family_names: No, affiliation: Ünï, orcid: '${orcid}' }
   - { name: 007 }

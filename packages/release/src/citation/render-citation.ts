@@ -62,7 +62,7 @@ function webAddress(text = ''): string | undefined {
   return new URL(text).href.replace(/(?<=\/\/[^/]+\/.*)[[\]^|{}`\\]/g, encodeURIComponent);
 }
 
-// YAML 1.1 readers refuse some control characters, and take others for line ends.
+// YAML 1.1 readers refuse lone surrogates and some control characters, or take them for line ends.
 function onOneLine(_key: unknown, value: unknown): unknown {
-  return typeof value === 'string' ? value.replace(/[\s\p{Cc}\p{NChar}]+/gu, ' ') : value;
+  return typeof value === 'string' ? value.replace(/[\s\p{Cc}\p{Cs}\p{NChar}]+/gu, ' ') : value;
 }
