@@ -1,11 +1,11 @@
 import { quote } from '@benchmint/errors';
 import type { ReleaseDiff, TableDiff } from './diff-releases';
 import type { Key } from './diff-table';
-import { BUMP_REASONS } from './judge-version';
+import { describeAdvice } from './judge-version';
 
 /** The differences in lines of plain text, with up to `examples` rows of each sort. */
 export function describeDiff(diff: ReleaseDiff, examples: number): string[] {
-  const { from, to, bump, suggestedVersion } = diff;
+  const { from, to } = diff;
   const changes = (what: 'release' | 'sources' | 'parameters'): string[] =>
     diff[what].map(
       ({ path, from: before, to: after }) => `${what}.${path}: ${quote(before)} → ${quote(after)}`,
@@ -13,10 +13,7 @@ export function describeDiff(diff: ReleaseDiff, examples: number): string[] {
   const others = diff.files.filter(
     ({ path, change }) => change !== 'changed' || !diff.tables.some(({ file }) => file === path),
   );
-  const verdict =
-    bump === 'none'
-      ? 'The version need not rise'
-      : `The ${bump} version should rise, to ${suggestedVersion}`;
+  const { advice, reason } = describeAdvice(diff);
   return [
     `${from.name} ${from.version} → ${to.name} ${to.version}`,
     ...diff.tables.flatMap((table) => describeTable(table, examples)),
@@ -24,7 +21,7 @@ export function describeDiff(diff: ReleaseDiff, examples: number): string[] {
     ...changes('release'),
     ...changes('sources'),
     ...changes('parameters'),
-    `${verdict}: ${BUMP_REASONS[bump]}.`,
+    `${advice}: ${reason}.`,
   ].map((line) => line.replace(/\p{Cc}/gu, ' '));
 }
 

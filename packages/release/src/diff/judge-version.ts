@@ -1,6 +1,7 @@
 import raise from 'semver/functions/inc.js';
+import satisfies from 'semver/functions/satisfies.js';
 import { DESCRIBING_ROLES } from '../layout';
-import type { Changes, TableDiff } from './diff-releases';
+import type { Changes, ReleaseDiff, TableDiff } from './diff-releases';
 
 export interface VersionAdvice {
   bump: 'major' | 'minor' | 'patch' | 'none';
@@ -8,7 +9,7 @@ export interface VersionAdvice {
   suggestedVersion: string;
 }
 
-export const BUMP_REASONS: Record<VersionAdvice['bump'], string> = {
+const BUMP_REASONS: Record<VersionAdvice['bump'], string> = {
   major: 'rows or data files were changed or removed, so earlier scores or code may not hold',
   minor: 'data was only added',
   patch: 'no row was added, changed or removed',
@@ -20,6 +21,19 @@ const NOT_DATA = [...DESCRIBING_ROLES, 'manifest'];
 export function judgeVersion(changes: Changes, version: string): VersionAdvice {
   const bump = judge(changes);
   return { bump, suggestedVersion: bump === 'none' ? version : (raise(version, bump) ?? version) };
+}
+
+/** The advice in words, and whether the newer release has yet to follow it. */
+export function describeAdvice({ bump, suggestedVersion, to }: ReleaseDiff): {
+  isDue: boolean;
+  advice: string;
+  reason: string;
+} {
+  const reason = BUMP_REASONS[bump];
+  if (bump === 'none') return { isDue: false, advice: 'The version need not rise', reason };
+  return satisfies(to.version, `>=${suggestedVersion}`, { includePrerelease: true })
+    ? { isDue: false, advice: `The version has risen enough for a ${bump} change`, reason }
+    : { isDue: true, advice: `The ${bump} version should rise, to ${suggestedVersion}`, reason };
 }
 
 function judge({ files, tables }: Changes): VersionAdvice['bump'] {

@@ -5,7 +5,7 @@ export { digits, percent } from './spell-numbers';
 export { requireManifest } from '../folder/require-files';
 export type { ReleaseDiff } from '../diff/diff-releases';
 export type { ChangedRow, Key } from '../diff/diff-table';
-export { BUMP_REASONS } from '../diff/judge-version';
+export { describeAdvice } from '../diff/judge-version';
 export type { ReleaseFolder } from '../folder/release-folder';
 export { MANIFEST_PATH } from '../layout';
 export { leavesFolder } from '../safe-path';

@@ -1,6 +1,5 @@
 import { findPublishBlockers } from '@benchmint/release';
-import { BUMP_REASONS, digits } from '@benchmint/release/report';
-import satisfies from 'semver/functions/satisfies.js';
+import { describeAdvice, digits } from '@benchmint/release/report';
 import { clip, counted, type Html, markup } from '../html';
 import type { Changes, Page } from '../page';
 
@@ -62,15 +61,9 @@ function judge({ log, strict }: Page): [tone: string, verdict: string, detail: s
   return ['good', 'Passed', 'The checks found no errors and no warnings, and none was skipped.'];
 }
 
-function drawAdvice({ diff: { bump, suggestedVersion, to } }: Changes): Html {
-  const hasRisen = satisfies(to.version, `>=${suggestedVersion}`, { includePrerelease: true });
-  const [tone, advice, lead] =
-    bump === 'none'
-      ? ['main', 'The version need not rise', 'Because']
-      : hasRisen
-        ? ['main', 'The version has risen enough', `This is a ${bump} change, because`]
-        : ['warning', `The ${bump} version should rise, to ${suggestedVersion}`, 'Because'];
-  return markup`<p class="banner ${tone}"><strong>${advice}</strong> ${lead} ${BUMP_REASONS[bump]}.</p>`;
+function drawAdvice({ diff }: Changes): Html {
+  const { isDue, advice, reason } = describeAdvice(diff);
+  return markup`<p class="banner ${isDue ? 'warning' : 'main'}"><strong>${advice}</strong> Because ${reason}.</p>`;
 }
 
 function list(names: readonly string[]): string {
