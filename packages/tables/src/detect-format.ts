@@ -13,6 +13,12 @@ const UNSUPPORTED: [start: string, what: string][] = [
   ['version https://git-lfs', 'a Git LFS pointer, not the data that it points to'],
 ];
 
+/** JSON that is not one row a line. */
+const NOT_JSON_LINES: [start: RegExp, what: string][] = [
+  [/^\[\s*\{/, 'one JSON array'],
+  [/^\{[\r\n]+\s+"/, 'JSON that is spread over lines, not one row a line'],
+];
+
 /** Goes by content, because pulled sources are stored by hash and users' extensions mislead. */
 export function detectFormat(
   name: string,
@@ -22,9 +28,9 @@ export function detectFormat(
   if (start.startsWith('PK\x03\x04')) return 'xlsx';
   if (start.startsWith('PAR1')) return 'parquet';
   const text = head.toString().trimStart();
-  const what = /^\[\s*\{/.test(text)
-    ? 'one JSON array'
-    : UNSUPPORTED.find(([bytes]) => start.startsWith(bytes))?.[1];
+  const what =
+    NOT_JSON_LINES.find(([pattern]) => pattern.test(text))?.[1] ??
+    UNSUPPORTED.find(([bytes]) => start.startsWith(bytes))?.[1];
   if (what) {
     throw new InputError(
       `${name}: this is ${what}. Save the table as CSV, TSV or JSON Lines in UTF-8 (gzip is fine), or as xlsx or Parquet.`,

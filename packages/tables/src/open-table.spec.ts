@@ -122,6 +122,7 @@ describe('a table that cannot be read with certainty names the cause', () => {
       [Buffer.from(CLEAN, 'latin1'), /line 4: gene .* is not UTF-8/],
       [gzipSync(CLEAN).subarray(0, 40), /gzip data is damaged or cut off/],
       [JSON.stringify(ROWS), /one JSON array/],
+      [JSON.stringify(ROWS[0], null, 2), /JSON that is spread over lines/],
       [JSONL.replace('null', 'NaN'), /line 2: NaN is not JSON/],
       [JSONL.replaceAll('log2_fc', 'lfc'), /no column log2_fc/],
       ['PAR1....', /Parquet data is damaged/],
@@ -164,7 +165,14 @@ describe('a table that cannot be read with certainty names the cause', () => {
 test('a named sheet settles which one to read', async () => {
   const content = workbook({ A: SHEET.slice(0, 2), B: SHEET });
   expect(await valuesOf(content, { sheet: 'B' })).toEqual(ROWS);
-  await expect(readAll(content, { sheet: 'C' })).rejects.toThrow(/Use one of: A, B/);
+  await expect(readAll(content, { sheet: 'C' })).rejects.toThrow(/Use one of: "A", "B"/);
+});
+
+test('a sheet is found by its name as the tab shows it, unless two look alike', async () => {
+  const content = workbook({ 'Table S2 ': SHEET, 'B ': SHEET.slice(0, 2), B: SHEET });
+  expect(await valuesOf(content, { sheet: 'table s2' })).toEqual(ROWS);
+  expect(await valuesOf(content, { sheet: 'B' })).toEqual(ROWS);
+  await expect(readAll(content, { sheet: 'b' })).rejects.toThrow(/"Table S2 ", "B ", "B"/);
 });
 
 test('rows are numbered over data alone, and lines as an editor shows them', async () => {

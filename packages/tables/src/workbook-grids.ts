@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '@benchmint/errors';
+import { InputError, listOf, messageOf, quote } from '@benchmint/errors';
 import { unzipSync, zipSync } from 'fflate';
 import { readFile, stat } from 'node:fs/promises';
 import readWorkbook from 'read-excel-file/node';
@@ -19,15 +19,21 @@ export async function workbookGrids(file: TableFile): Promise<Grid[]> {
       `${file.name}: this is a zip, but not a readable xlsx workbook (${messageOf(error)}). Unpack it, or save it again as xlsx or CSV.`,
     );
   });
-  const wanted = sheets.filter(({ sheet }) => file.sheet === undefined || sheet === file.sheet);
-  if (wanted.length === 0) {
-    const names = sheets.map(({ sheet }) => sheet).join(', ');
-    throw new InputError(`${file.name}: no sheet is called "${file.sheet}". Use one of: ${names}.`);
-  }
+  const wanted = file.sheet === undefined ? sheets : [findSheet(file.name, sheets, file.sheet)];
   return wanted.map(({ sheet, data }) => ({
     label: sheet,
     batches: () => [data.map((cells, index) => ({ line: index + 1, cells }))],
   }));
+}
+
+/** A tab does not show the spaces around its name, and Excel ignores its letter case. */
+function findSheet(fileName: string, sheets: readonly Sheet[], wanted: string): Sheet {
+  const fold = (name: string): string => name.normalize().replace(/\s+/g, ' ').trim().toLowerCase();
+  const alike = sheets.filter(({ sheet }) => fold(sheet) === fold(wanted));
+  const found = alike.length === 1 ? alike[0] : alike.find(({ sheet }) => sheet === wanted);
+  if (found) return found;
+  const names = listOf(sheets.map(({ sheet }) => sheet));
+  throw new InputError(`${fileName}: no sheet is called ${quote(wanted)}. Use one of: ${names}.`);
 }
 
 async function readSheets(file: TableFile): Promise<Sheet[]> {
