@@ -90,6 +90,7 @@ describe('a table', () => {
       ]),
       /could be perturbations or genes/,
     ],
+    [Buffer.from('\x89HDF', 'latin1'), /Give predicted cells under "expression"/],
     ['perturbation,UP,DOWN', /holds no predictions/],
     ['who,what,change\nA,UP,1', /A long table needs perturbation, gene and log2FC/],
     ['perturbation,gene,log2FC\nA,up,1', /no prediction joins.*genes: "up"/],
@@ -108,6 +109,34 @@ describe('a table', () => {
     expect((await benchmint(['build', dir])).stderr).toMatch(
       /warning: m: 1 of its genes .*"1-Mar"/,
     );
+  });
+
+  test('ratios do not pass for log2 fold changes', async () => {
+    const genes = Array.from({ length: 200 }, (_, at) => `G${at}`);
+    const m = text([
+      ['perturbation', 'gene', 'raw_log2FC', 'raw_q'],
+      ...genes.map((gene) => ['A', gene, 1, 0.01]),
+    ]);
+    const startingWith = (first) =>
+      text([
+        ['perturbation', ...genes],
+        ['A', first, ...genes.slice(1).map(() => 1.1)],
+      ]);
+    const dir = await recipeWith(
+      { m, ratios: startingWith(0.5), logs: startingWith(-1) },
+      {
+        measured: { table: 'm' },
+        substrates: [
+          { name: 'ratios', predictions: { table: 'ratios', fold_change: 'linear' } },
+          { name: 'logs', predictions: { table: 'logs' } },
+        ],
+      },
+    );
+    expect((await benchmint(['build', dir])).stderr.match(/^warning: .*/gm)).toEqual([
+      expect.stringMatching(/ratios: "fold_change: linear" is for pdex/),
+      expect.stringMatching(/ratios: None of its predictions is below zero/),
+    ]);
+    expect(read(dir, 'release/README.md')).toMatch(/None of its predictions is below zero/);
   });
 
   test('models share their edges, and every measured edge is released or counted', async () => {

@@ -14,7 +14,7 @@ import type { Layout, ToolRow } from './table-layouts';
 /** An infinite log2 fold change is a complete knockdown or switch-on, and becomes this. */
 export const CAP = 10;
 /** With this many fold changes and none below zero, they are not logarithms. */
-const ENOUGH_TO_SHOW_A_FALL = 200;
+export const ENOUGH_TO_SHOW_A_FALL = 200;
 
 export interface ToolFile {
   path: string;

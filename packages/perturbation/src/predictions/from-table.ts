@@ -5,6 +5,7 @@ import type { Measured } from '../effects/measured';
 import { CAP, openToolTable, type ToolFile, type ToolSettings } from '../effects/read-tool-table';
 import { LONG_PREDICTIONS, TOOL_LAYOUTS } from '../effects/table-layouts';
 import { finderOf } from '../perturbation-names';
+import { readHead } from '../read-whole';
 import { type Collector, createCollector, type Predictions } from './predictions';
 
 type TableFile = ToolFile & { context?: string | undefined };
@@ -26,8 +27,14 @@ export async function readPredictionTables(params: {
   const collector = createCollector(params.measured, params.controls, params.warn);
   let capped = 0;
   for (const file of params.files) {
+    await refuseCells(file);
     const table = await openToolTable(file, [LONG_PREDICTIONS, ...TOOL_LAYOUTS], params.settings);
     if ('complaints' in table) {
+      if (params.settings.fold_change === 'linear') {
+        params.warn(
+          `"fold_change: linear" is for pdex's tables, so ${file.name} is still read as log2 fold changes. If it holds ratios, save their log2.`,
+        );
+      }
       const matrix = await openMatrix(file, (name) => headsPerturbations(name) || headsGenes(name));
       capped += await readWide(
         file,
@@ -50,6 +57,13 @@ export async function readPredictionTables(params: {
     'Its predictions were given as fold changes.',
     ...describeCapped(capped),
   ]);
+}
+
+async function refuseCells(file: TableFile): Promise<void> {
+  if (!(await readHead(file)).toString('latin1').startsWith('\x89HDF')) return;
+  throw new InputError(
+    `${file.name}: this is an HDF5 file, not a table. Give predicted cells under "expression", or with "writes: h5ad" for a command. Save log2 fold changes as CSV.`,
+  );
 }
 
 async function readWide(

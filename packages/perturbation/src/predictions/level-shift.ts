@@ -1,5 +1,6 @@
 import { percent } from '../card-sections';
 import type { Measured } from '../effects/measured';
+import { ENOUGH_TO_SHOW_A_FALL } from '../effects/read-tool-table';
 import type { Controls } from './predicted-change';
 import type { Predictions } from './predictions';
 
@@ -27,4 +28,20 @@ export function describeLevelShift(
   const share = Math.max(up, down) / edges;
   if (edges < SHIFT.edges || share < SHIFT.share) return undefined;
   return `${percent(share)} of its predictions for expressed genes lie ${up > down ? 'above' : 'below'} the controls, so it is probably not on the screen's scale. Check that it is expression, not a change, and is normalised to the same total.`;
+}
+
+/** Says so if no gene is ever predicted to fall, as in a table of ratios or of expression. */
+export function describeNoFall(
+  predictions: Predictions,
+  { perturbations }: Measured,
+): string | undefined {
+  let rises = 0;
+  for (const perturbation of perturbations) {
+    for (const change of predictions.of(perturbation)) {
+      if (change < 0) return undefined;
+      rises += Number(change > 0);
+    }
+  }
+  if (rises < ENOUGH_TO_SHOW_A_FALL) return undefined;
+  return `None of its predictions is below zero, so they are probably not log2 fold changes. Take the log2 of ratios, and give predicted expression under "expression".`;
 }

@@ -10,7 +10,7 @@ import { predictByCommand } from './from-command';
 import { readPredictedCells } from './from-h5ad';
 import { readPredictedJson } from './from-json';
 import { readPredictionTables } from './from-table';
-import { describeLevelShift } from './level-shift';
+import { describeLevelShift, describeNoFall } from './level-shift';
 import type { Controls } from './predicted-change';
 import { createCollector, type Predictions } from './predictions';
 
@@ -24,14 +24,21 @@ export async function predict(
   const warn = (message: string): void => {
     input.network.progress.note(`warning: ${name}: ${message}`);
   };
-  const readTables = (files: ToolFile[]): Promise<Predictions> =>
-    readPredictionTables({
+  const withDoubt = (predictions: Predictions, doubt: string | undefined): Predictions => {
+    if (doubt === undefined) return predictions;
+    warn(doubt);
+    return { ...predictions, notes: [...predictions.notes, `**${doubt}**`] };
+  };
+  const readTables = async (files: ToolFile[]): Promise<Predictions> => {
+    const predictions = await readPredictionTables({
       files,
       settings: { ...settings, names: input.parameters.measured?.names },
       measured,
       controls,
       warn,
     });
+    return withDoubt(predictions, describeNoFall(predictions, measured));
+  };
 
   if (settings.baseline) return predictByBaseline(settings.baseline, measured, study.trained);
   if (settings.table)
@@ -54,10 +61,7 @@ export async function predict(
   const readExpression = async (file: ToolFile): Promise<Predictions> => {
     const averages = averageControls(cells);
     const predictions = await compare(file, averages);
-    const shift = describeLevelShift(predictions, averages, measured);
-    if (shift === undefined) return predictions;
-    warn(shift);
-    return { ...predictions, notes: [...predictions.notes, `**${shift}**`] };
+    return withDoubt(predictions, describeLevelShift(predictions, averages, measured));
   };
   if (settings.expression !== undefined) return readExpression(input.source(settings.expression));
   const writesTable = (settings.writes ?? 'table') === 'table';
