@@ -93,6 +93,21 @@ describe('audit', () => {
     ]);
   });
 
+  test('a check that left some papers out says how many', async () => {
+    const messages = [
+      { role: 'user', content: 'Why?' },
+      { role: 'assistant', content: 'Fictol eases fibrosis.' },
+    ];
+    const taskB = fileWith(jsonLines([{ messages, pathway_id: 'mmu09001', pubmed_id: '1' }]));
+    const path = fileWith(records(paper(), paper({ pmid: 2 }), paper({ pmid: 3 })));
+    expect((await audit(path, taskB)).skipped).toContainEqual(
+      expect.objectContaining({
+        check: 'foreign-mechanism',
+        reason: expect.stringMatching(/^2 of its 3 papers had no mechanism text, and only those/),
+      }),
+    );
+  });
+
   test('a broken paper is named, and hides no other on its line', async () => {
     const sparse = { ...entities(['Fictol'], ['Def2']), processes_phenotypes: null };
     const text = records(

@@ -118,7 +118,7 @@ async function auditPapers(
 ): Promise<void> {
   const questions: Relation[] = [];
   const seen = new Set<string>();
-  let lacksAbstracts = false;
+  let withoutAbstract = 0;
   let withoutMechanism = 0;
   for await (const [row, neighbours] of withNeighbours(papers)) {
     if (seen.has(placeKey(row.values))) {
@@ -127,8 +127,8 @@ async function auditPapers(
       continue;
     }
     seen.add(placeKey(row.values));
-    lacksAbstracts ||= row.values.abstract === null;
-    if (!row.values.mechanism) withoutMechanism += 1;
+    if (row.values.abstract === null) withoutAbstract += 1;
+    else if (!row.values.mechanism) withoutMechanism += 1;
     const { items, faults } = makeTasks(row.values, neighbours);
     const own = items.flatMap(({ relation }) => relation ?? []);
     questions.push(...own);
@@ -137,11 +137,16 @@ async function auditPapers(
       ...own.flatMap(findQuestionFaults),
     ]);
   }
-  if (lacksAbstracts) {
+  const leftOut = (count: number, lack: string): string =>
+    count === seen.size
+      ? `it has no ${lack}s`
+      : `${count} of its ${seen.size} papers had no ${lack}, and only those were left out`;
+  if (withoutAbstract > 0) {
     for (const check of GROUNDING_CHECKS)
-      report.skip({ check, file, reason: 'it has no abstracts' });
-  } else if (withoutMechanism > 0) {
-    const reason = `${withoutMechanism} of its ${seen.size} papers have no mechanism text; audit task B's file along with it`;
+      report.skip({ check, file, reason: leftOut(withoutAbstract, 'abstract') });
+  }
+  if (withoutMechanism > 0) {
+    const reason = `${leftOut(withoutMechanism, 'mechanism text')}; task B's file gives them, if it is audited too`;
     report.skip({ check: 'foreign-mechanism', file, reason });
   }
   if (seen.size === 0) report.skip({ check: 'science', file, reason: 'it has no usable paper' });
