@@ -3,6 +3,7 @@ import { signatures } from '@benchmint/signatures';
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import {
+  benchmint,
   countByCheck,
   edit,
   fileWith,
@@ -434,14 +435,53 @@ describe('checks', () => {
     expect(await findingsOf(built)).toContain('error reference-unresolved');
   });
 
-  test('audit checks each bare table that it can read', async () => {
-    const tables = [EXAMPLE[RESULTS], 'Gene,log2FC,p\nMYC,1,0.01\n2-Sep,1,0.01', 'no table'];
+  test('a name that a spreadsheet would run ships as it is, with a warning', async () => {
+    const table = EXAMPLE[RESULTS].replace(/\n[^,]+(,.*\n)$/, '\n=1+1$1');
+    const built = await release(() => {}, { [RESULTS]: table });
+    expect((await validate(built.out)).findings).toMatchObject([
+      { check: 'text-looks-like-formula', message: expect.stringContaining('"=1+1"') },
+    ]);
+  });
+});
+
+describe('audit', () => {
+  const COUNTS = ',a,b,c\nMYC,1,2,3';
+  const ENRICHED = 'ID,setSize,NES,pvalue\nWNT,10,2,0.01';
+  function audit(...tables) {
     const files = tables.map((table, at) => ({ path: fileWith(table), name: `t${at}` }));
-    const { findings } = await collect((report) => auditFiles({ kind: signatures, files, report }));
+    return collect((report) => auditFiles({ kind: signatures, files, report }));
+  }
+
+  test('skips other sorts of table by name, unless there is nothing else', async () => {
+    const { findings, skipped } = await audit(COUNTS, EXAMPLE[RESULTS], ENRICHED);
+    expect(findings).toEqual([]);
+    expect(skipped.filter(({ check }) => check === 'science')).toMatchObject([
+      { file: 't0', reason: expect.stringContaining('line 1 has "a", "b", "c"') },
+      { file: 't2', reason: expect.stringContaining('enriched gene sets') },
+    ]);
+    expect(countByCheck((await audit(COUNTS, ENRICHED)).findings)).toEqual({
+      'unreadable-file': 2,
+    });
+    await expect(audit(COUNTS)).rejects.toThrow(/--effect.*"benchmint signature"/);
+  });
+
+  test('names each file once, and says that a recipe changes nothing', async () => {
+    const cwd = folderWith({ a: EXAMPLE[RESULTS], b: COUNTS, c: COUNTS, 'cut.csv': '' });
+    const args = ['audit', 'signatures', 'a', 'b', 'c', 'cut.csv', '--recipe', study()];
+    const { stdout, stderr } = await benchmint(args, { cwd });
+    expect(stdout.match(/cut\.csv/g)).toHaveLength(1);
+    expect(stdout).toMatch(/FAILED: 4 files: 1 error/);
+    expect(stderr).toMatch(/--recipe changes nothing/);
+  });
+
+  test('checks each bare table that it can read', async () => {
+    const selected = 'Gene,log2FC,p\n=A1,1,0.01\n2-Sep,1,0.01';
+    const { findings } = await audit(EXAMPLE[RESULTS], selected, 'Gene,log2FC,p\nMYC,1,7');
     expect(countByCheck(findings)).toEqual({
       'gene-turned-into-date': 1,
       'only-significant-genes': 1,
       'ranking-mostly-ties': 1,
+      'text-looks-like-formula': 1,
       'unreadable-file': 1,
     });
     expect(findings.filter(({ file }) => file === 't0')).toEqual([]);

@@ -558,3 +558,13 @@ test('the command prints CSV, says what it took, and exits with 2 where it canno
   );
   expect(told.stderr).toMatch(/effect: "FC" \(#3\)[^]*q: none[^]*gene-turned-into-date, line 2/);
 });
+
+test('the command writes no name that a spreadsheet would run', async () => {
+  const table = fileWith('contrast,Gene,log2FC,p\n=1+1,MYC,-2,0.01\n-/-,@SUM(A1),1,0.5\n');
+  const { stdout, stderr } = await benchmint(['signature', table]);
+  expect(stdout.split('\n').slice(1)).toEqual([
+    "'=1+1,MYC,MYC,-2.0,log2_fold_change,,0.01,",
+    "-/-,'@SUM(A1),'@SUM(A1),1.0,log2_fold_change,,0.5,",
+  ]);
+  expect(stderr).toMatch(/would run "=1\+1", "@SUM\(A1\)"/);
+});

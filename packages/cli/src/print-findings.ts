@@ -97,9 +97,10 @@ function printGroup(name: string, { severity, count, examples }: Group): void {
   print(`${severity} ${name} (${count})`);
   for (const { file, line, subject, message } of examples) {
     const place = line === undefined ? file : `${file}:${line}`;
-    print(
-      oneLine(`  ${place}${subject ? ` [${Object.values(subject).join(', ')}]` : ''}: ${message}`),
-    );
+    const about = subject ? ` [${Object.values(subject).join(', ')}]` : '';
+    // A reader's own message starts with the file and the place.
+    const isPlaced = [': ', ', '].some((mark) => message.startsWith(place + about + mark));
+    print(oneLine(`  ${isPlaced ? '' : `${place}${about}: `}${message}`));
   }
   if (count > examples.length)
     print(`  … and ${count - examples.length} more; --json lists them all`);

@@ -5,6 +5,7 @@ export { differingLeaves, type Leaf } from './differing-leaves';
 export { dropRepeatedRows, REPEAT_REASON } from './drop-repeated-rows';
 export { encodeTable } from './encode-table';
 export { createKeyIndex, describeKey, type KeyIndex, keyOf } from './key-index';
+export { looksLikeFormula } from './looks-like-formula';
 export { NoHeaderError } from './find-header';
 export { type NamedMatrix, openMatrix } from './open-matrix';
 export { isTableName, openTable } from './open-table';

@@ -1,5 +1,13 @@
+import { listOf } from '@benchmint/errors';
 import type { EffectType } from '@benchmint/schemas';
-import { describeDate, readGeneTable, readSignature, signatureCsv } from '@benchmint/signatures';
+import {
+  describeDate,
+  escapeFormulas,
+  findFormulas,
+  readGeneTable,
+  readSignature,
+  signatureCsv,
+} from '@benchmint/signatures';
 import { printNote, printPiece } from '../terminal';
 import { refuseToOverwrite, writeOutput } from '../write-output';
 
@@ -35,8 +43,13 @@ export async function run(path: string, flags: Flags): Promise<void> {
     printNote(`gene-turned-into-date, line ${date.line}: ${describeDate(date)}`);
   if (dates.length > DATES_SHOWN)
     printNote(`"benchmint audit signatures" lists all ${dates.length} dates.`);
+  const formulas = findFormulas(rows);
+  if (formulas.length > 0)
+    printNote(
+      `text-looks-like-formula: a spreadsheet would run ${listOf(formulas, 5)}, so an apostrophe was put before each.`,
+    );
 
-  const pieces = signatureCsv(rows);
+  const pieces = signatureCsv(rows.map(escapeFormulas));
   if (out !== undefined) await writeOutput(out, [...pieces]);
   else for (const piece of pieces) await printPiece(piece);
 }

@@ -5,14 +5,13 @@ import {
   createKeyIndex,
   type KeyIndex,
   keyOf,
+  looksLikeFormula,
   type Row,
   type SchemaCheck,
   type Table,
 } from '@benchmint/tables';
 import { fileError, type Finding, type Reporter } from '../findings';
 import type { CheckedTable } from '../kind';
-
-const FORMULA = /^(=.|[+@-].*[(|!])/;
 
 export interface ScreenedTable extends CheckedTable {
   /** Reads whatever no check of the kind has read. */
@@ -70,7 +69,7 @@ export function screenTable(params: ScreenParams): ScreenedTable {
     }
     for (const column in row.values) {
       const value = row.values[column];
-      if (typeof value !== 'string' || !FORMULA.test(value)) continue;
+      if (!looksLikeFormula(value)) continue;
       const message = `a spreadsheet would run ${column} ${quote(value)} as a formula`;
       reportRow(row, { check: 'text-looks-like-formula', severity: 'warning', message });
     }

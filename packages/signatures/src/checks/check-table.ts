@@ -1,6 +1,9 @@
+import { quote } from '@benchmint/errors';
 import type { Reporter } from '@benchmint/release';
+import type { SignatureRow } from '@benchmint/schemas';
 import { tiedShare } from '../effects';
 import { type DateCell, describeDate } from '../genes/read-genes';
+import { findFormulas } from '../table/formulas';
 
 export function reportDates(file: string, dates: readonly DateCell[], report: Reporter): void {
   for (const date of dates) {
@@ -15,6 +18,17 @@ export function reportDates(file: string, dates: readonly DateCell[], report: Re
       subject: { gene: text },
       message,
     });
+  }
+}
+
+export function reportFormulas(
+  file: string,
+  rows: readonly SignatureRow[],
+  report: Reporter,
+): void {
+  for (const name of findFormulas(rows)) {
+    const message = `a spreadsheet would run ${quote(name)} as a formula`;
+    report.add({ check: 'text-looks-like-formula', severity: 'warning', file, message });
   }
 }
 

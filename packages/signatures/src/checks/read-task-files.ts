@@ -8,7 +8,7 @@ import type { Parameters, Task } from '../parameters';
 import { cleanPath, originalStem, stepPath } from '../release-paths';
 import { readSignature } from '../table/read-signature';
 import type { Identifiers } from './check-species';
-import { reportDates } from './check-table';
+import { reportDates, reportFormulas } from './check-table';
 import { type Measured, measuredIn } from './gene-evidence';
 
 export interface TaskFiles {
@@ -57,7 +57,9 @@ export function taskFileReader(
     }
     const openClean = (path: string, { name }: { name: string }): Promise<void> =>
       open(path, async (file) => {
-        keep(path, { name }, await readStandardTable(file));
+        const rows = await readStandardTable(file);
+        keep(path, { name }, rows);
+        if (isNew(`formulas ${path}`)) reportFormulas(path, rows, report);
       });
 
     for (const file of task.files) {

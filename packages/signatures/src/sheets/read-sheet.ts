@@ -10,6 +10,7 @@ import {
   type TableFile,
 } from '@benchmint/tables/grids';
 import { textOf } from './cells';
+import { OtherTableError } from './other-table-error';
 
 /** A table is held in memory, since what a column is depends on all its values. */
 const MAX_CELLS = 20_000_000;
@@ -34,6 +35,8 @@ export interface Sheet {
 export interface HeaderTest {
   /** Completes "no header with". */
   needs: string;
+  /** What to do if there is none. */
+  remedy?: string;
   /** How well a row would serve as the header. Zero rules it out. */
   score(columns: Column[], below: GridRow[]): number;
   /** Whether a second sheet is a rival even if it scores less. */
@@ -117,14 +120,19 @@ function columnsOf(row: GridRow, previous: GridRow | undefined, below: GridRow[]
   });
 }
 
-function noHeader(name: string, heads: GridRow[][], { needs }: HeaderTest): InputError {
+function noHeader(name: string, heads: GridRow[][], { needs, remedy }: HeaderTest): InputError {
   const width = (row: GridRow): number => row.cells.filter((cell) => !isBlank(cell)).length;
-  const [widest] = heads.flatMap((head) => head.slice(0, 5)).sort((a, b) => width(b) - width(a));
+  const rows = heads.flatMap((head) => head.slice(0, 5));
+  const most = Math.max(...rows.map(width));
+  // A header over row names has one cell fewer than the rows below it.
+  const widest = rows.find((row) => width(row) >= (most > 2 ? most - 1 : most));
   if (!widest) return new InputError(`${name}: the file is empty. Export the table again.`);
   if (widest.stop) return new InputError(`${name}, line ${widest.line}: ${widest.stop}.`);
   const names = widest.cells.map(textOf).filter(Boolean).slice(0, 30).map(quote).join(', ');
-  return new InputError(
-    `${name}: line ${widest.line} has ${names}, and the first ${MAX_ROWS_ABOVE_HEADER} lines have no header with ${needs}.`,
+  return new OtherTableError(
+    name,
+    `line ${widest.line} has ${names}, and the first ${MAX_ROWS_ABOVE_HEADER} lines have no header with ${needs}`,
+    remedy,
   );
 }
 

@@ -2,6 +2,7 @@ import { InputError } from '@benchmint/errors';
 import { foldName } from '@benchmint/tables/grids';
 import { describeColumn, textOf } from '../sheets/cells';
 import { requireColumns } from '../sheets/find-columns';
+import { OtherTableError } from '../sheets/other-table-error';
 import type { Column, Sheet } from '../sheets/read-sheet';
 import { cannotTell, type Hints, howToName, NONE } from './hints';
 import { type Heading, labelOf, readHeading, type Statistic } from './read-heading';
@@ -111,8 +112,10 @@ function bestOf(headings: readonly Heading[], statistic: Statistic): Heading[] {
 function refuseOtherTables({ place, columns, rows }: Sheet): void {
   const term = columns.find(({ name }) => ENRICHMENT.test(foldName(name)));
   if (term) {
-    throw new InputError(
-      `${place}: with its column ${describeColumn(term)}, this is a table of enriched gene sets, not of genes. If it is one of genes, name its columns, as with ${howToName('p')}.`,
+    throw new OtherTableError(
+      place,
+      `with its column ${describeColumn(term)}, this is a table of enriched gene sets, not of genes`,
+      `If it is one of genes, name its columns, as with ${howToName('p')}.`,
     );
   }
   const [first] = columns;

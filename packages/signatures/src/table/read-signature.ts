@@ -35,7 +35,8 @@ export async function readSignature(
   { hints = {}, geneTable }: { hints?: Hints | undefined; geneTable?: GeneTable | undefined } = {},
 ): Promise<Signature> {
   const sheet = await readSheet(file, {
-    needs: `a fold change, p-value or q-value over numbers. Name the columns, as with ${howToName('effect')}`,
+    needs: 'a fold change, p-value or q-value over numbers',
+    remedy: `Name the columns, as with ${howToName('effect')}.`,
     score: (columns, below) => scoreHeader(columns, below, hints),
     anyScoreFits: true,
   });
