@@ -94,6 +94,17 @@ test("audit takes a recipe's thresholds", async () => {
   expect((await benchmint(['audit', 'perturbation', path, '--recipe', recipe])).exitCode).toBe(0);
 });
 
+test.each([
+  ['review', 'release'],
+  ['signature', 'table.csv'],
+  ['panels', '--substrate-table', 'table.csv'],
+])('%s writes nothing into a release', async (...args) => {
+  const cwd = folderWith({ 'release/artifact_manifest.json': '{"files": []}' });
+  const { exitCode, stderr } = await benchmint([...args, '--out', 'release/a/b.csv'], { cwd });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('is inside the release')]);
+  expect(readdirSync(join(cwd, 'release'))).toEqual(['artifact_manifest.json']);
+});
+
 test('text from a file cannot steer the terminal', async () => {
   const { stdout } = await benchmint([
     'audit',
@@ -110,6 +121,8 @@ test.each([
   [['build', 'none.yaml'], /none.yaml: no such file/],
   [['validate', 'none', '--json'], /none: no such file/],
   [['audit', 'perturbation', 'none.csv'], /none.csv: no such file/],
+  [['audit', 'perturbation', '.'], /a folder.*"benchmint validate \."/],
+  [['audit', 'literature', 'hf://datasets/a/b'], /"benchmint validate hf:/],
   [['build', '.', '--out', ''], /--out is empty/],
   [['build', '.', '--out', '.'], /holds the working directory/],
   [['panels', '--substrate-table', SOURCE, '--sheet', 'A'], /not a workbook/],
@@ -158,6 +171,15 @@ describe('panels and baselines', () => {
     );
     expect(stderr).toMatch(/1 row: undecided, with the label "maybe"[^]*480 rows: exact repeat/);
     expect(read(cwd, 'messy.jsonl')).toBe(read(cwd, 'a/clean.jsonl'));
+  });
+
+  test('need no standard errors or cell counts', async () => {
+    const unknown = { raw_se: '', n_trt: '', n_cntrl: '' };
+    const cwd = folderWith({ 's.csv': csvOf([edge(unknown)]) });
+    await benchmint(['panels', '--substrate-table', 's.csv', ...everything], { cwd });
+    expect(readLines(cwd, 'panels.jsonl')).toMatchObject([
+      { panel: [{ raw_se: null, n_trt: null, n_cntrl: null, real_call: 'effect' }] },
+    ]);
   });
 
   test('a substrate too large to hold gives the same panels', async () => {

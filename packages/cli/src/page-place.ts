@@ -1,7 +1,8 @@
 import { InputError } from '@benchmint/errors';
-import { leavesFolder, MANIFEST_PATH } from '@benchmint/release/report';
-import { readFile, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { leavesFolder } from '@benchmint/release/report';
+import { realpath, stat } from 'node:fs/promises';
+import { relative } from 'node:path';
+import { findEnclosingRelease, followLinks } from './enclosing-release';
 
 export interface PagePlace {
   /** The flag that gave the path. */
@@ -28,20 +29,6 @@ export async function refuseBadPlace({ flag, path, inputs }: PagePlace): Promise
     if (stats && stats.ino === existing?.ino && stats.dev === existing.dev)
       throw refuse(`is the input ${input}. Name another file`);
   }
-  for (let folder = dirname(real); folder !== dirname(folder); folder = dirname(folder))
-    if (await isRelease(folder)) throw inside(folder);
-}
-
-/** Where a path leads, even if its last parts do not exist yet. */
-function followLinks(path: string): Promise<string> {
-  return realpath(path).catch(async () =>
-    dirname(path) === path ? resolve(path) : join(await followLinks(dirname(path)), basename(path)),
-  );
-}
-
-// A workspace has a manifest of the same name, which lists pipelines and not files.
-function isRelease(folder: string): Promise<boolean> {
-  return readFile(join(folder, MANIFEST_PATH), 'utf8')
-    .then((text) => Array.isArray((JSON.parse(text) as { files?: unknown }).files))
-    .catch(() => false);
+  const release = await findEnclosingRelease(real);
+  if (release !== undefined) throw inside(release);
 }

@@ -2,7 +2,9 @@ import { explainSystemError, InputError, RunError } from '@benchmint/errors';
 import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { findEnclosingRelease } from './enclosing-release';
 
+/** Stops `--out` from replacing the input, or from spoiling a release. */
 export async function refuseToOverwrite(input: string, out: string): Promise<void> {
   const [from, to] = await Promise.all(
     [input, out].map((path) => stat(path).catch(() => undefined)),
@@ -10,6 +12,12 @@ export async function refuseToOverwrite(input: string, out: string): Promise<voi
   if (to?.isDirectory()) throw new InputError(`--out ${out} is a folder. Name a file.`);
   if (from && from.ino === to?.ino && from.dev === to.dev) {
     throw new InputError(`--out ${out} is the input file. Name another.`);
+  }
+  const release = await findEnclosingRelease(out);
+  if (release !== undefined) {
+    throw new InputError(
+      `--out ${out} is inside the release ${release}, which must not change. Name a file outside it.`,
+    );
   }
 }
 

@@ -6,6 +6,7 @@ import { EDGE_KEY } from './label-edges';
 import { DEFAULTS, type PanelSettings } from './parameters';
 import { planPanels } from './plan-panels';
 import { describeUndecided, openSubstrate } from './read-substrate';
+import { allowingUnknowns } from './roles';
 import { countEdge, describeSubstrate, type SubstrateFacts, type Tally } from './tally';
 
 /** A larger substrate is read a second time instead of being kept in memory. */
@@ -22,9 +23,11 @@ export async function panelsFromFile(
   file: { path: string; sheet?: string | undefined },
   settings: PanelSettings,
 ): Promise<DrawnPanels> {
-  const { table, undecided } = await openSubstrate(file, DEFAULTS.thresholds);
+  // The draw needs only labels and calls, and effects from another tool may lack the rest.
+  const schema = allowingUnknowns(substrateRowSchema);
+  const { table, undecided } = await openSubstrate(file, DEFAULTS.thresholds, schema);
   const { table: edges, repeats } = dropRepeatedRows(
-    requireValidRows<Edge>(table, substrateRowSchema),
+    requireValidRows<Edge>(table, schema),
     EDGE_KEY,
   );
   const tally: Tally = new Map();

@@ -1,6 +1,6 @@
 import { quote } from '@benchmint/errors';
 import { substrateRowSchema } from '@benchmint/schemas';
-import { deriveTable, openTable, type Table, type Values } from '@benchmint/tables';
+import { deriveTable, openTable, type Schema, type Table, type Values } from '@benchmint/tables';
 import { isPositive, isTestedNegative } from './label-edges';
 import type { Thresholds } from './parameters';
 
@@ -18,8 +18,9 @@ export interface Substrate {
 export async function openSubstrate(
   file: { path: string; name?: string; sheet?: string | undefined },
   thresholds: Thresholds,
+  schema: Schema = substrateRowSchema,
 ): Promise<Substrate> {
-  const source = await openTable({ ...file, schema: substrateRowSchema });
+  const source = await openTable({ ...file, schema });
   const undecided = new Map<string, number>();
   const table = deriveTable(source, async function* () {
     undecided.clear();

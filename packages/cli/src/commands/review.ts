@@ -2,15 +2,15 @@ import { InputError } from '@benchmint/errors';
 import { drawReviewSheet } from '@benchmint/literature';
 import { readFile, stat } from 'node:fs/promises';
 import { counted, print, printJson } from '../terminal';
-import { writeOutput } from '../write-output';
+import { refuseToOverwrite, writeOutput } from '../write-output';
 
 export async function run(
   release: string,
   { out, size, seed, json }: { out: string; size: number; seed: string; json?: boolean },
 ): Promise<void> {
+  await refuseToOverwrite(release, out);
   const { csv, rows, drawnFrom } = await drawReviewSheet(release, { size, seed: BigInt(seed) });
   const existing = await stat(out).catch(() => undefined);
-  if (existing?.isDirectory()) throw new InputError(`--out ${out} is a folder. Name a file.`);
   if (existing?.isFile() && existing.size > 0 && (await readFile(out, 'utf8')) !== csv)
     throw new InputError(`${out} exists, and may hold verdicts. Name another file, or delete it.`);
   await writeOutput(out, [csv]);
