@@ -465,6 +465,11 @@ describe('audit', () => {
     await expect(audit(COUNTS)).rejects.toThrow(/--effect.*"benchmint signature"/);
   });
 
+  test('does not take a table that is pasted into a cell for the file', async () => {
+    const curation = 'id,context\n1,"Top genes:\nGene|log2FC|p\nMYC|1|0.01\nJUN|2|0.5\n"\n';
+    await expect(audit(curation)).rejects.toThrow(/line 1 has "id", "context"/);
+  });
+
   test('names each file once, and says that a recipe changes nothing', async () => {
     const cwd = folderWith({ a: EXAMPLE[RESULTS], b: COUNTS, c: COUNTS, 'cut.csv': '' });
     const args = ['audit', 'signatures', 'a', 'b', 'c', 'cut.csv', '--recipe', study()];

@@ -59,8 +59,9 @@ export async function readSheet(file: TableFile, test: HeaderTest): Promise<Shee
   for (const grid of grids) {
     if (!areSheets && grid.label === ' ' && headers.length > 0) break;
     const head = await headOf(grid);
+    const found = bestHeader(grid, head, test);
+    headers.push(...found.filter(({ row }) => areSheets || !isInsideCell(row.line, heads.flat())));
     heads.push(head);
-    headers.push(...bestHeader(grid, head, test));
   }
   const [best] = headers.sort((a, b) => b.score - a.score);
   if (!best) throw noHeader(file.name, areSheets ? heads : heads.slice(0, 4), test);
@@ -83,6 +84,14 @@ export async function headOf(grid: Grid): Promise<GridRow[]> {
     }
   }
   return head;
+}
+
+/** A table pasted into one quoted cell is not the file's own, whatever its separator. */
+function isInsideCell(line: number, rows: readonly GridRow[]): boolean {
+  return rows.some(
+    ({ line: first, cells }) =>
+      cells.length > 1 && first < line && line < first + cells.join().split('\n').length,
+  );
 }
 
 // Perseus writes `#!{Type}` and the like under its header.
