@@ -1,9 +1,10 @@
 import { errorCode, InputError, unreadable } from '@benchmint/errors';
-import { leavesFolder, MANIFEST_PATH } from '@benchmint/release/report';
+import { leavesFolder } from '@benchmint/release/report';
 import { createReadStream } from 'node:fs';
-import { readFile, realpath, stat } from 'node:fs/promises';
-import { basename, dirname, join, relative, resolve } from 'node:path';
+import { realpath, stat } from 'node:fs/promises';
+import { relative } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { findEnclosingRelease, followLinks } from './enclosing-release';
 
 const DOCTYPE = '<!doctype html>';
 
@@ -37,8 +38,8 @@ export async function refuseBadPlace({ flag, path, inputs }: PagePlace): Promise
     if (stats && stats.ino === existing?.ino && stats.dev === existing.dev)
       throw refuse(`is the input ${input}. Name another file`);
   }
-  for (let folder = dirname(real); folder !== dirname(folder); folder = dirname(folder))
-    if (await isRelease(folder)) throw inside(folder);
+  const release = await findEnclosingRelease(real);
+  if (release !== undefined) throw inside(release);
   // As with "--report *.csv", where the page's name is forgotten and the first table takes its place.
   if (existing?.isFile() && existing.size > 0 && !(await isPage(real)))
     throw refuse('would replace a file that is not a page. Name another, such as report.html');
@@ -48,18 +49,4 @@ async function isPage(path: string): Promise<boolean> {
   if (/\.html?$/i.test(path)) return true;
   const start = text(createReadStream(path, { end: DOCTYPE.length - 1 }));
   return (await start.catch(() => '')) === DOCTYPE;
-}
-
-/** Where a path leads, even if its last parts do not exist yet. */
-function followLinks(path: string): Promise<string> {
-  return realpath(path).catch(async () =>
-    dirname(path) === path ? resolve(path) : join(await followLinks(dirname(path)), basename(path)),
-  );
-}
-
-// A workspace has a manifest of the same name, which lists pipelines and not files.
-function isRelease(folder: string): Promise<boolean> {
-  return readFile(join(folder, MANIFEST_PATH), 'utf8')
-    .then((json) => Array.isArray((JSON.parse(json) as { files?: unknown }).files))
-    .catch(() => false);
 }
