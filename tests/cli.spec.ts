@@ -98,11 +98,10 @@ test.each([
   ['review', 'release'],
   ['signature', 'table.csv'],
   ['panels', '--substrate-table', 'table.csv'],
-])('%s writes nothing into a release', async (...args) => {
+])('%s warns of a file inside a release', async (...args) => {
   const cwd = folderWith({ 'release/artifact_manifest.json': '{"files": []}' });
-  const { exitCode, stderr } = await benchmint([...args, '--out', 'release/a/b.csv'], { cwd });
-  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('is inside the release')]);
-  expect(readdirSync(join(cwd, 'release'))).toEqual(['artifact_manifest.json']);
+  const { stderr } = await benchmint([...args, '--out', 'release/a/b.csv'], { cwd });
+  expect(stderr).toMatch(/^warning: .* is inside the release/);
 });
 
 test('text from a file cannot steer the terminal', async () => {

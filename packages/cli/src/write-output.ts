@@ -3,8 +3,9 @@ import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { findEnclosingRelease } from './enclosing-release';
+import { printNote } from './terminal';
 
-/** Stops `--out` from replacing the input, or from spoiling a release. */
+/** Stops `--out` from replacing the input, and warns if it changes a release. */
 export async function refuseToOverwrite(input: string, out: string): Promise<void> {
   const [from, to] = await Promise.all(
     [input, out].map((path) => stat(path).catch(() => undefined)),
@@ -15,8 +16,8 @@ export async function refuseToOverwrite(input: string, out: string): Promise<voi
   }
   const release = await findEnclosingRelease(out);
   if (release !== undefined) {
-    throw new InputError(
-      `--out ${out} is inside the release ${release}, which must not change. Name a file outside it.`,
+    printNote(
+      `warning: --out ${out} is inside the release ${release}, which validates only with its own files. Name a file outside it.`,
     );
   }
 }

@@ -1,12 +1,23 @@
+import { InputError } from '@benchmint/errors';
 import { compileSchema } from '@benchmint/tables';
+import { stat } from 'node:fs/promises';
 import type { AuditInput, Kind } from '../kind';
 import { recogniseTable } from './recognise-table';
 import { runKindChecks } from './run-kind-checks';
 import { type ScreenedTable, screenTable } from './screen-table';
 
 /** Runs a kind's checks on bare files, read as users save them. */
-export function auditFiles(params: AuditInput<unknown> & { kind: Kind }): Promise<void> {
+export async function auditFiles(params: AuditInput<unknown> & { kind: Kind }): Promise<void> {
+  for (const { path } of params.files) await refuseRelease(path);
   return params.kind.audit?.(params) ?? auditTables(params);
+}
+
+async function refuseRelease(path: string): Promise<void> {
+  const isFolder = (await stat(path).catch(() => undefined))?.isDirectory();
+  if (!isFolder && !path.startsWith('hf://')) return;
+  throw new InputError(
+    `${path}: this is ${isFolder ? 'a folder' : 'on the Hub'}, and audit takes table files. Name those, or check a whole release with "benchmint validate ${path}".`,
+  );
 }
 
 /** The same, where each file is a table of one of the kind's roles. */
