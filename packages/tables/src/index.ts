@@ -12,3 +12,4 @@ export { isTableName, openTable } from './open-table';
 export { parseStrictJson } from './strict-json';
 export { deriveTable, type Fault, type Row, type Table, type Values } from './table';
 export { formatJsonLine, rowFormatter } from './format-rows';
+export { type NumberList, numberList } from './number-list';

@@ -2,7 +2,7 @@ import { InputError, quote } from '@benchmint/errors';
 import type { BuildInput } from '@benchmint/release';
 import type { MeasuredParameters } from '@benchmint/schemas';
 import { benjaminiHochberg, roundStatistic } from '@benchmint/stats';
-import { deriveTable, dropRepeatedRows } from '@benchmint/tables';
+import { deriveTable, dropRepeatedRows, type NumberList, numberList } from '@benchmint/tables';
 import { EDGE_KEY } from '../label-edges';
 import type { Parameters } from '../parameters';
 import {
@@ -15,7 +15,6 @@ import {
 import { listTables } from '../source-uses';
 import { describeTools } from './describe-tools';
 import type { Effect, Measured } from './measured';
-import { type NumberList, numberList } from './number-list';
 import { openToolTable, type ToolEdge, type ToolTable } from './read-tool-table';
 import { TOOL_LAYOUTS } from './table-layouts';
 

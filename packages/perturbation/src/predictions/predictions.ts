@@ -1,6 +1,6 @@
 import { InputError, listOf, quote } from '@benchmint/errors';
+import { type NumberList, numberList } from '@benchmint/tables';
 import type { Measured } from '../effects/measured';
-import { type NumberList, numberList } from '../effects/number-list';
 import { type Finder, finderOf, partsOf, type Perturbation } from '../perturbation-names';
 
 export interface Predictions {

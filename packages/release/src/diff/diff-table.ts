@@ -3,6 +3,7 @@ import {
   createKeyIndex,
   describeKey,
   keyOf,
+  numberList,
   type Row,
   type Table,
   type Values,
@@ -50,25 +51,21 @@ export async function diffRows(params: {
     );
 
   const index = createKeyIndex();
-  /** Once the newer table has shown a row: NaN if it is the same, else -1 less its place on the shelf. */
-  const fingerprints: number[] = [];
+  const list = numberList();
   for await (const row of from) {
-    requireSound(
-      from,
-      row,
-      index.claim(keyOf(row.values, key), fingerprints.length) !== undefined,
-      key,
-    );
-    fingerprints.push(fingerprint(row.values));
+    const place = list.push(fingerprint(row.values));
+    requireSound(from, row, index.claim(keyOf(row.values, key), place) !== undefined, key);
   }
 
+  /** Once the newer table has shown a row: NaN if it is the same, else -1 less its place on the shelf. */
+  const fingerprints = list.values();
   let unsettled = fingerprints.length;
   for await (const row of to) {
+    // An added row's place lies past the fingerprints.
     const at = index.claim(keyOf(row.values, key), fingerprints.length);
     requireSound(to, row, at !== undefined && !((fingerprints[at] ?? NaN) >= 0), key);
     if (at === undefined) {
       diff.added.push(namedKey(row.values));
-      fingerprints.push(NaN);
       continue;
     }
     const isSame = fingerprints[at] === fingerprint(row.values);

@@ -1,5 +1,5 @@
 import { withNamelessFile } from '@benchmint/sources/files';
-import type { Values } from '@benchmint/tables';
+import { numberList, type Values } from '@benchmint/tables';
 import { appendFileSync, readSync } from 'node:fs';
 
 const HELD_CHARACTERS = 1_000_000;
@@ -13,7 +13,9 @@ export interface RowShelf {
 
 export function withRowShelf<Result>(work: (shelf: RowShelf) => Promise<Result>): Promise<Result> {
   return withNamelessFile((fd) => {
-    const starts = [0];
+    const starts = numberList();
+    let size = 0;
+    starts.push(size);
     let held = '';
     const flush = (): void => {
       if (held !== '') appendFileSync(fd, held);
@@ -23,11 +25,11 @@ export function withRowShelf<Result>(work: (shelf: RowShelf) => Promise<Result>)
       put(values) {
         const text = JSON.stringify(values);
         if ((held += text).length > HELD_CHARACTERS) flush();
-        return starts.push((starts.at(-1) ?? 0) + Buffer.byteLength(text)) - 2;
+        return starts.push((size += Buffer.byteLength(text))) - 1;
       },
       get(place) {
         flush();
-        const [start = 0, end = 0] = [starts[place], starts[place + 1]];
+        const [start = 0, end = 0] = starts.values().subarray(place, place + 2);
         const bytes = Buffer.allocUnsafe(end - start);
         readSync(fd, bytes, 0, bytes.length, start);
         return JSON.parse(bytes.toString()) as Values;

@@ -1,6 +1,7 @@
 /** A growing list of numbers, outside the garbage-collected heap. */
 export interface NumberList {
-  push(value: number): void;
+  /** Returns the value's place. */
+  push(value: number): number;
   values(): Float64Array;
 }
 
@@ -13,7 +14,8 @@ export function numberList(): NumberList {
         larger.set(stored);
         stored = larger;
       }
-      stored[length++] = value;
+      stored[length] = value;
+      return length++;
     },
     values: () => stored.subarray(0, length),
   };
