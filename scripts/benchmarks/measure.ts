@@ -48,7 +48,7 @@ export async function compareWithPeers(dir: string, screen: string): Promise<voi
     await timePeer('numba', cells, out),
   ];
   for (const [target, peer, ours, factor] of [
-    ['scanpy Wilcoxon (scaled from 5 groups) / ours, at least 100', wilcoxon, own.wilcoxon, 100],
+    ['scanpy Wilcoxon (scaled from 8 groups) / ours, at least 100', wilcoxon, own.wilcoxon, 100],
     ['numba / our Wilcoxon, at least 1', numba, own.wilcoxon, 1],
     ['scanpy t-test / our Welch, at least 3', tTest, own.welch, 3],
   ] as const) {
