@@ -44,7 +44,7 @@ export default defineConfig(
   {
     // Loops over typed arrays, whose bounds the loop itself states.
     files: [
-      'packages/stats/src/{digits,order,transforms}.ts',
+      'packages/stats/src/{digits,order,pcg64,transforms}.ts',
       'packages/perturbation/src/{measure,cells}/**/*.ts',
     ],
     rules: { '@typescript-eslint/no-non-null-assertion': 'off' },

@@ -11,8 +11,8 @@ export interface Column {
   aliases: string[];
   /** Whether Inf is a value, and not a mistake. */
   infinite: boolean;
-  /** Rows repeat their neighbour's text, and the same string is quicker to look up again. */
-  lastText?: string | undefined;
+  /** Texts that it has held. Rows repeat them, and the same string is quicker to look up again. */
+  texts: Map<string, string>;
 }
 
 const SCALAR_TYPES = ['string', 'number', 'integer', 'boolean'] as const;
@@ -27,7 +27,7 @@ export function columnsOf(schema: Schema): Column[] {
       nullable: types.includes('null'),
       required: schema.required?.includes(name) ?? false,
       aliases: property.aliases ?? [],
-      lastText: undefined,
+      texts: new Map(),
       infinite: property.infinite ?? false,
       choices:
         choices &&

@@ -13,6 +13,7 @@ import { chooseHeader, readGrid, requireHeader } from './read-grid';
 import { pickColumns, readJsonLines } from './read-json-lines';
 import { deriveTable, type Row, type Table, type TableFile } from './table';
 import { decimalMarkIn, type RawRow, typeRow } from './type-row';
+import { unbatch } from './unbatch';
 
 const SEPARATORS = [',', '\t', ';', '|'];
 
@@ -141,10 +142,8 @@ function typed(
   columns: readonly Column[],
   readCell: CellReader,
 ): () => AsyncIterator<Row> {
-  return async function* () {
+  return () => {
     let row = 0;
-    for await (const batch of rawRows()) {
-      for (const raw of batch) yield typeRow(raw, ++row, columns, readCell);
-    }
+    return unbatch(rawRows(), (raw) => typeRow(raw, ++row, columns, readCell));
   };
 }

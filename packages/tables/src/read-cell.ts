@@ -19,6 +19,8 @@ export type CellReader = (cell: unknown, column: Column) => unknown;
 const MISSING_NUMBER = /^(|na|n\/a|#n\/a|<na>|nan|null|none)$/i;
 const INFINITE = /^[+\u2212-]?inf(inity)?$/i;
 const NOT_ASCII = /[^ -~]/;
+/** Room for every gene, and none for prose. */
+const [MAX_TEXTS, MAX_TEXT_LENGTH] = [2 ** 16, 64];
 const BOOLEANS = new Map([
   ['true', true],
   ['false', false],
@@ -78,9 +80,13 @@ export const readExactCell: CellReader = (cell, column) => {
     return Number.isNaN(number) ? text : number;
   }
   if (column.type === 'boolean') return BOOLEANS.get(text.toLowerCase()) ?? text;
-  if (text === column.lastText) return column.lastText;
-  return undecodable(text, column) ?? (column.lastText = detach(text));
+  return column.texts.get(text) ?? undecodable(text, column) ?? remember(detach(text), column);
 };
+
+function remember(text: string, { texts }: Column): string {
+  if (texts.size < MAX_TEXTS && text.length < MAX_TEXT_LENGTH) texts.set(text, text);
+  return text;
+}
 
 // A substring of 13 characters or more keeps its whole block of the file alive, and callers keep names in their indexes.
 function detach(text: string): string {

@@ -62,7 +62,7 @@ export function screenTable(params: ScreenParams): ScreenedTable {
     const rowKey = keyOf(row.values, key);
     const first = firstRows.claim(rowKey, row.row);
     if (first !== undefined) return reject(row, 'duplicate-key', `row ${first} has the same key`);
-    const entry = params.withdrawn?.[withdrawn.get(rowKey) ?? -1];
+    const entry = params.withdrawn?.length && params.withdrawn[withdrawn.get(rowKey) ?? -1];
     if (entry) {
       const message = `the manifest says that this row was withdrawn: ${quote(entry.reason)}`;
       reportRow(row, { check: 'withdrawn-row-present', severity: 'error', message });
