@@ -16,6 +16,13 @@ interface Size {
   genes: number;
 }
 
+interface Simulated {
+  size: Size;
+  folder: string;
+  table: string;
+  release: string;
+}
+
 async function simulateTable(table: string, size: Size, n_cntrl: number): Promise<void> {
   const csv = rowFormatter('csv', substrateRowSchema);
   const batch: Edge[] = [];
@@ -27,16 +34,13 @@ async function simulateTable(table: string, size: Size, n_cntrl: number): Promis
   await appendFile(table, csv.format(batch));
 }
 
-async function simulate(
-  dir: string,
-  size: Size,
-): Promise<{ folder: string; table: string; release: string }> {
+async function simulate(dir: string, size: Size): Promise<Simulated> {
   const folder = join(dir, `simulated-${size.perturbations}`);
   await timeCli(['init', 'perturbation', folder]);
   const table = join(folder, 'simulated_substrate.csv');
   await simulateTable(table, size, 2000);
   console.log(`\nSimulated, ${size.perturbations} perturbations × ${size.genes} genes`);
-  return { folder, table, release: join(folder, 'release') };
+  return { size, folder, table, release: join(folder, 'release') };
 }
 
 /** Validation at its hardest: nearly every edge is also in a panel, and then every label is wrong. */
@@ -58,33 +62,42 @@ export async function measureHardShape(dir: string): Promise<void> {
 }
 
 export async function measureGrowth(dir: string): Promise<void> {
-  const secondsAtMillion = new Map<string, number>();
-  for (const perturbations of [5000, 50_000]) {
-    const { folder, table, release } = await simulate(dir, { perturbations, genes: GENES });
-    const report = (name: string, timing: Timing): Timing => {
-      const growth = timing.seconds / (secondsAtMillion.get(name) ?? NaN);
-      const targets = `; ${growth.toFixed(1)}× the time, at most 11×: ${Number.isNaN(growth) || verdict(growth <= 11)}; under 1 GB: ${verdict(timing.megabytes < TEN_MILLION_TARGET_MB)}`;
-      console.log(`  ${name}: ${describe(timing)}${Number.isNaN(growth) ? '' : targets}`);
-      secondsAtMillion.set(name, timing.seconds);
-      return timing;
-    };
-    report('build', await timeCli(['build', folder]));
-    const { seconds } = report('validate', await timeCli(['validate', release]));
-    if (perturbations * GENES === 1e6) {
-      const python = (await runPython({}, 'time_jsonschema.py', release)) as number;
-      console.log(
-        `  Python jsonschema, on the rows alone: ${python.toFixed(1)} s; ${(python / seconds).toFixed(1)}×, aiming at 10×: ${verdict(python >= 10 * seconds)}`,
-      );
-    }
-    const newer = join(folder, 'newer');
+  const small = await simulate(dir, { perturbations: 5000, genes: GENES });
+  const large = await simulate(dir, { perturbations: 50_000, genes: GENES });
+  const compare = async (args: (simulated: Simulated) => string[]): Promise<void> => {
+    const [ours, grown] = await timeAround(args(small), () => timeCli(args(large)));
+    const growth = grown.seconds / ours.seconds;
+    console.log(`  ${args(small)[0]}: ${describe(ours)}, and then ${describe(grown)}`);
+    console.log(`    ${growth.toFixed(1)}× the time, at most 11×: ${verdict(growth <= 11)}`);
+    console.log(`    under 1 GB: ${verdict(grown.megabytes < TEN_MILLION_TARGET_MB)}`);
+  };
+  await compare(({ folder }) => ['build', folder]);
+  await compare(({ release }) => ['validate', release]);
+
+  const [{ seconds }, python] = await timeAround(
+    ['validate', small.release],
+    () => runPython({}, 'time_jsonschema.py', small.release) as Promise<number>,
+  );
+  console.log(`  validate: ${seconds.toFixed(1)} s; Python jsonschema: ${python.toFixed(1)} s`);
+  console.log(
+    `    ${(python / seconds).toFixed(1)}×, aiming at 10×: ${verdict(python >= 10 * seconds)}`,
+  );
+
+  for (const { folder, table, size } of [small, large]) {
     // Every row differs, as under a new model.
-    await simulateTable(table, { perturbations, genes: GENES }, 2001);
-    await writeFile(
-      join(folder, 'pipeline.yaml'),
-      (await readFile(join(folder, 'pipeline.yaml'), 'utf8')).replace('0.1.0', '1.0.0'),
-    );
-    await timeCli(['build', folder, '--update-lock', '--out', newer]);
-    report('diff', await timeCli(['diff', release, newer]));
-    await rm(folder, { recursive: true });
+    await simulateTable(table, size, 2001);
+    const recipe = join(folder, 'pipeline.yaml');
+    await writeFile(recipe, (await readFile(recipe, 'utf8')).replace('0.1.0', '1.0.0'));
+    await timeCli(['build', folder, '--update-lock', '--out', join(folder, 'newer')]);
   }
+  await compare(({ folder, release }) => ['diff', release, join(folder, 'newer')]);
+}
+
+/** The mean of a short command's runs before and after long work, since a machine's speed drifts. */
+async function timeAround<Result>(
+  args: string[],
+  work: () => Promise<Result>,
+): Promise<[Timing, Result]> {
+  const [before, result, after] = [await timeCli(args), await work(), await timeCli(args)];
+  return [{ ...before, seconds: (before.seconds + after.seconds) / 2 }, result];
 }
