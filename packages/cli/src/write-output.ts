@@ -5,13 +5,16 @@ import writeFileAtomic from 'write-file-atomic';
 import { findEnclosingRelease } from './enclosing-release';
 import { printNote } from './terminal';
 
-/** Stops `--out` from replacing the input, and warns if it changes a release. */
-export async function refuseToOverwrite(input: string, out: string): Promise<void> {
-  const [from, to] = await Promise.all(
-    [input, out].map((path) => stat(path).catch(() => undefined)),
+/** Stops `--out` from replacing an input, and warns if it changes a release. */
+export async function refuseToOverwrite(
+  inputs: string | readonly string[],
+  out: string,
+): Promise<void> {
+  const [to, ...sources] = await Promise.all(
+    [out, inputs].flat().map((path) => stat(path).catch(() => undefined)),
   );
   if (to?.isDirectory()) throw new InputError(`--out ${out} is a folder. Name a file.`);
-  if (from && from.ino === to?.ino && from.dev === to.dev) {
+  if (to && sources.some((from) => from?.ino === to.ino && from.dev === to.dev)) {
     throw new InputError(`--out ${out} is the input file. Name another.`);
   }
   const release = await findEnclosingRelease(out);

@@ -7,6 +7,6 @@ export async function run(
   paths: string[],
   flags: { out: string; threads?: number; json?: boolean },
 ): Promise<void> {
-  for (const path of paths) await refuseToOverwrite(path, flags.out);
+  await refuseToOverwrite(paths, flags.out);
   printMeasured(await mergeParts({ ...flags, paths, progress }), flags);
 }

@@ -25,9 +25,7 @@ const DATES_SHOWN = 30;
 
 export async function run(path: string, flags: Flags): Promise<void> {
   const { sheet, geneTable, out, effectType, contrastColumn, ...columns } = flags;
-  if (out !== undefined) {
-    for (const input of [path, geneTable ?? []].flat()) await refuseToOverwrite(input, out);
-  }
+  if (out !== undefined) await refuseToOverwrite([path, geneTable ?? []].flat(), out);
   const { rows, notes, dates } = await readSignature(
     { path, name: path, sheet },
     {
