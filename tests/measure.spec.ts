@@ -1,7 +1,9 @@
+import { execa } from 'execa';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   benchmint,
+  CLI,
   DATA,
   describeWithData,
   fileWith,
@@ -298,6 +300,23 @@ describe('the bytes', () => {
     const [path, out] = [await h5ad(screen), join(folderWith(), 'effects.jsonl')];
     await run(path, out);
     expect(readLines(out)).toEqual((await measure(path)).rows);
+  });
+
+  test.each([
+    [4, (dir) => `${dir} cannot take the working files (EFBIG`],
+    [40, (dir) => `${join(dir, 'effects.jsonl')} cannot take the result (EFBIG`],
+  ])('that pass a limit of %i blocks are blamed on the right place', async (blocks, message) => {
+    const genes = GENES.map((gene) => gene.padEnd(1000, 'x'));
+    const [path, dir] = [await h5ad({ ...screen, genes }), folderWith()];
+    const { exitCode, stderr } = await execa(
+      'sh',
+      ['-c', `ulimit -f ${blocks}; exec "$@"`, 'sh', process.execPath, CLI, 'measure', path].concat(
+        ['--group-by', 'condition', '--control', 'ctrl', '--out', join(dir, 'effects.jsonl')],
+      ),
+      { env: { TMPDIR: dir }, reject: false },
+    );
+    expect([exitCode, stderr]).toEqual([1, expect.stringContaining(message(dir))]);
+    expect(readdirSync(dir)).toEqual([]);
   });
 
   test('of an earlier result survive a run that fails in any thread', async () => {

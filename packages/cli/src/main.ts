@@ -14,6 +14,9 @@ for (const stream of [process.stdout, process.stderr]) {
   });
 }
 
+// Past `ulimit -f`, the failed write explains itself. Unheard, this signal would end the run first.
+process.on('SIGXFSZ', () => undefined);
+
 try {
   await createProgram(BENCHMINT_VERSION).parseAsync();
 } catch (error) {

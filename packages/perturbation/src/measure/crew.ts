@@ -1,7 +1,7 @@
-import { explainSystemError, InputError, messageOf, RunError } from '@benchmint/errors';
 import type { Progress } from '@benchmint/sources';
 import { type JobOf, type Order, startStep, type StepName } from './steps';
 import { createTasks, stopTasks, takeTasks } from './tasks';
+import { packFailure, unpackFailure, type WorkerFailure } from './worker-failure';
 
 /** This thread and its workers. */
 export interface Crew {
@@ -37,12 +37,12 @@ export async function withCrew<Result>(
   ): Promise<void> {
     const order: Order = { step, job, tasks: createTasks(taskCount) };
     const bar = progress.count(label, taskCount);
-    const others = Array.from({ length: Math.min(workers, taskCount - 1) }, () =>
-      pool?.run(order).catch((error: unknown) => {
-        stopTasks(order.tasks);
-        throw revive(error);
-      }),
-    );
+    const others = Array.from({ length: Math.min(workers, taskCount - 1) }, async () => {
+      const failure = (await pool?.run(order).catch(packFailure)) as WorkerFailure | undefined;
+      if (!failure) return;
+      stopTasks(order.tasks);
+      throw unpackFailure(failure);
+    });
     const own = async (): Promise<void> =>
       takeTasks(order.tasks, await startStep(order), (task) => {
         bar.update(task);
@@ -59,12 +59,4 @@ export async function withCrew<Result>(
   } finally {
     await dismiss();
   }
-}
-
-// An error loses its class on the way from another thread, and keeps its fields.
-function revive(error: unknown): Error {
-  if ((error as Partial<InputError>).exitCode === 2) return new InputError(messageOf(error));
-  return new RunError(
-    explainSystemError(error) ?? `A worker thread failed: ${messageOf(error)}. Try fewer threads.`,
-  );
 }

@@ -1,15 +1,11 @@
 import type { H5adFile } from '@benchmint/anndata';
-import {
-  digestFile,
-  type Progress,
-  withNamelessFile,
-  writeWholeFile,
-} from '@benchmint/sources/files';
+import { digestFile, type Progress } from '@benchmint/sources/files';
 import { isControl } from '../cells/group-cells';
 import { type Screen, type ScreenSettings, withScreen } from '../cells/screen';
 import { type Crew, withCrew } from './crew';
 import type { Test } from './design';
 import { measurePart, WHOLE } from './measure-part';
+import { withOutputFile, withWorkingFile } from './open-files';
 import { type Measurement, type Parts, sealPart, type Shard, withParts } from './part-file';
 import { chooseThreads, type Resources } from './resources';
 import { requireTableName, writeEffects } from './write-effects';
@@ -34,7 +30,7 @@ export async function measureCells(
   const size = await chooseThreads([file.path], params);
   return withCrew({ size, progress }, (crew) =>
     withScreen(file, params.settings, (screen) =>
-      writeWholeFile(out, async (fd) => {
+      withOutputFile(out, async (fd) => {
         const finish = ({ measurement }: Parts): Summary => {
           for (const note of describeReading(screen, measurement)) progress.note(note);
           return summarise(measurement);
@@ -59,7 +55,7 @@ export function withMeasurement<Result>(
   params: { screen: Screen; test: Test; crew: Crew; memory: number | undefined },
   work: (parts: Parts) => Promise<Result>,
 ): Promise<Result> {
-  return withNamelessFile(async (fd) =>
+  return withWorkingFile(async (fd) =>
     work(await measurePart({ ...params, shard: WHOLE, sha256: null, fd })),
   );
 }
@@ -70,7 +66,7 @@ export async function mergeParts(params: Run & { paths: readonly string[] }): Pr
   const size = await chooseThreads(paths, params);
   return withParts(paths, async (parts) => {
     await withCrew({ size, progress }, (crew) =>
-      writeWholeFile(out, (fd) => writeEffects(parts, { name: out, fd }, crew)),
+      withOutputFile(out, (fd) => writeEffects(parts, { name: out, fd }, crew)),
     );
     return summarise(parts.measurement);
   });

@@ -1,5 +1,4 @@
 import type { Span } from '@benchmint/anndata';
-import { withNamelessFile } from '@benchmint/sources/files';
 import { isControl } from '../cells/group-cells';
 import { chooseNormalisation, type Normalisation } from '../cells/normalise';
 import type { Screen } from '../cells/screen';
@@ -7,6 +6,7 @@ import type { Crew } from './crew';
 import type { Design, Test } from './design';
 import { createGeneStore, type GeneStore, sharedFloats } from './gene-store';
 import { countEntries } from './load-genes';
+import { withWorkingFile } from './open-files';
 import { genesOf, type Parts, type Shard, startPart } from './part-file';
 import { type Budget, divideMemory, planComparisons } from './resources';
 
@@ -26,7 +26,7 @@ export function measurePart(params: {
   const { settings, groupOfCell, groups, poolSizes } = screen;
   const genes = genesOf(shard, screen.genes.length);
   const budget = divideMemory(crew.size, params.memory);
-  return withNamelessFile(async (spillFd) => {
+  return withWorkingFile(async (spillFd) => {
     const { store, normalisation } = await readGenes({ screen, genes, budget, spillFd, crew });
     const { librarySizes, ...scale } = normalisation;
     const measurement = { sha256, settings, test, scale, genes: screen.genes, groups, poolSizes };
