@@ -1,12 +1,13 @@
 // Starts a real one-node Slurm on loopback, and builds the simulated example through it. Needs root.
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
+import { on, once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { chmod, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { type AddressInfo, createServer } from 'node:net';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
+import type { Readable } from 'node:stream';
 import { execa, execaNode } from 'execa';
 import retry from 'p-retry';
 import { CLI, inTemporaryFolder } from './places';
@@ -77,6 +78,16 @@ PartitionName=main Nodes=ALL Default=YES State=UP
   }
 }
 
+/** The number of the job that a running build says Slurm holds back. */
+async function heldJob({ stderr }: { stderr: Readable }): Promise<string> {
+  let text = '';
+  for await (const [chunk] of on(stderr, 'data', { signal: AbortSignal.timeout(60_000) })) {
+    const job = /Slurm holds job (\d+) /.exec((text += String(chunk)))?.[1];
+    if (job !== undefined) return job;
+  }
+  throw new Error(`The build named no job that Slurm holds back: ${text}`);
+}
+
 await inTemporaryFolder((dir) =>
   withSlurm(dir, async (slurmEnv) => {
     const recipe = join(dir, "a recipe's $folder");
@@ -128,5 +139,24 @@ await inTemporaryFolder((dir) =>
     console.log(
       'ok: the second run submits only the missing part, and gives the bytes of a local build',
     );
+
+    // Other numbers of shards, so that the cache holds none of their parts.
+    const tooWide = benchmint(CLI, [...onSlurm, '--shards', '2', '--threads', '64']);
+    await execa({ env })('scancel', [await heldJob(tooWide)]);
+    assert.match((await tooWide).stderr, /2 of 2 parts are missing.*cancelled before it starts/);
+    console.log('ok: a job that cannot start is explained, and cancelling it ends the build');
+
+    const stopped = benchmint(CLI, [...onSlurm, '--shards', '4', '--sbatch=--hold']);
+    const job = await heldJob(stopped);
+    stopped.kill('SIGINT');
+    await stopped;
+    const again = benchmint(CLI, [...onSlurm, '--shards', '4']);
+    assert.equal(await heldJob(again), job);
+    await execa({ env })`scontrol release ${job}`;
+    const { exitCode, stderr } = await again;
+    assert.equal(exitCode, 0, stderr);
+    assert.match(stderr, /Waiting for the jobs of an earlier build[^]*4 of 4 parts are already/);
+    assert.doesNotMatch(stderr, /Submitting/);
+    console.log('ok: a build that is stopped and run again waits for its jobs, and submits none');
   }),
 );

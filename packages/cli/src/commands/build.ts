@@ -9,9 +9,13 @@ export async function run(
   recipe: string,
   flags: PullFlags & ComputeFlags & { out?: string; updateManifest?: boolean },
 ): Promise<void> {
-  const { out, manifest } = await buildRelease(await loadRecipe(recipe, KINDS), {
+  const loaded = await loadRecipe(recipe, KINDS);
+  const compute = computeOptions(flags);
+  if (compute.slurm && !measuresCells(loaded.recipe.parameters))
+    printNote(`warning: ${recipe} measures no effects from cells, so nothing goes to Slurm.`);
+  const { out, manifest } = await buildRelease(loaded, {
     ...pullOptions(flags),
-    compute: computeOptions(flags),
+    compute,
     out: flags.out,
     updateManifest: flags.updateManifest,
   });
@@ -30,4 +34,9 @@ export async function run(
   if (manifest.withdrawn.length > 0)
     print(`  withdrawn: ${counted(manifest.withdrawn.length, 'key')}`);
   print(`Next: benchmint validate ${shellWord(out)}`);
+}
+
+function measuresCells(parameters: unknown): boolean {
+  const { cells, measured } = (parameters ?? {}) as Record<string, unknown>;
+  return cells !== undefined && measured === undefined;
 }

@@ -2,6 +2,7 @@ import { RunError } from '@benchmint/errors';
 import type { Slurm } from '@benchmint/release';
 import { digestText, type Progress } from '@benchmint/sources';
 import { execa } from 'execa';
+import { existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -10,6 +11,7 @@ import { tailOf } from '../log-tail';
 import type { Test } from './design';
 import { isPartOf } from './part-file';
 import type { Resources } from './resources';
+import { awaitEarlierJobs, watchQueue } from './slurm-queue';
 import { partPath, type SlurmJob } from './slurm-task';
 
 const LOGS_SHOWN = 3;
@@ -36,11 +38,13 @@ export async function measureOnSlurm(
     digestText(JSON.stringify([slurm.version, sha256, settings, test, count])).slice(0, 32),
   );
   const indexes = Array.from({ length: count }, (_, at) => at + 1);
-  const findMissing = (): number[] =>
-    indexes.filter((index) => !isPartOf(partPath(dir, index), sha256));
+  const findMissing = (among: number[]): number[] =>
+    among.filter((index) => !isPartOf(partPath(dir, index), sha256));
   const logOf = (index: number): string => join(dir, `${index}.log`);
 
-  const wanted = findMissing();
+  const absent = findMissing(indexes);
+  if (absent.length > 0) await awaitEarlierJobs(dir, progress);
+  const wanted = findMissing(absent);
   if (wanted.length < count)
     progress.note(`${count - wanted.length} of ${count} parts are already in ${dir}`);
   if (wanted.length > 0) {
@@ -59,17 +63,20 @@ export async function measureOnSlurm(
     await submitAndWait({ dir, indexes: wanted, threads, slurm, progress });
   }
 
-  const failed = findMissing();
+  const failed = findMissing(wanted);
   if (failed.length === 0) return indexes.map((index) => partPath(dir, index));
   const logs = await Promise.all(
     failed
       .slice(0, LOGS_SHOWN)
       .map(async (index) => `Part ${index}/${count} failed. ${await tailOf(logOf(index))}`),
   );
+  const hint = failed.every((index) => existsSync(logOf(index)))
+    ? ''
+    : " A job leaves no log if it is cancelled before it starts, or if the nodes do not share the cache's file system.";
   throw new RunError(
     [
       ...logs,
-      `${failed.length} of ${count} parts are missing (${failed.join(', ')}). The cache and the cells must be on a file system that the nodes share. Run the build again to submit only those parts.`,
+      `${failed.length} of ${count} parts are missing (${failed.join(', ')}).${hint} Run the build again to submit only those parts.`,
     ].join('\n'),
   );
 }
@@ -103,8 +110,10 @@ async function submitAndWait(params: {
   progress.note(
     `Submitting parts ${indexes.join(', ')} to Slurm, and waiting. Their logs are in ${dir}`,
   );
-  const { stdout, stderr, code } = await sbatch;
-  if (/^\d+/m.test(stdout)) return;
+  await watchQueue(dir, progress, sbatch);
+  const { stdout, stderr, code, failed } = await sbatch;
+  // A failed job fails sbatch too, but only after it has printed the job's number.
+  if (!failed || /^\d+/m.test(stdout)) return;
   throw new RunError(
     code === 'ENOENT'
       ? 'sbatch was not found. Build on a node that can submit Slurm jobs, or leave out --executor.'
