@@ -262,8 +262,12 @@ describe('the bytes', () => {
 
     const part = async (from, index, count, options = {}) =>
       (await measure(from, {}, { shard: { index, count }, ...options })).out;
-    const [first, second, third] = [await part(path, 1, 3), await part(path, 2, 3), at('third')];
-    await run(path, third, '--shard', '0/3');
+    const [first, second, third] = [
+      await part(path, 1, 3),
+      await part(path, 2, 3),
+      at('third.csv'),
+    ];
+    expect((await run(path, third, '--shard', '0/3')).stderr).toMatch(/third.csv is a part that/);
     const merge = (...parts) => benchmint(['merge', ...parts, '--out', at('merged.csv')]);
     for (const [parts, message] of [
       [[first, third], /Parts are missing: "2\/3"/],
@@ -292,6 +296,9 @@ describe('the bytes', () => {
         stderr: expect.stringMatching(message),
       });
     expect(existsSync(at('merged.csv'))).toBe(false);
+    expect((await benchmint(['merge', first, second, third, '--out', second])).stderr).toMatch(
+      /is the input file/,
+    );
     await merge(third, first, second);
     expect(read(at('merged.csv'))).toBe(text);
   });

@@ -8,7 +8,7 @@ import { measurePart, WHOLE } from './measure-part';
 import { withOutputFile, withWorkingFile } from './open-files';
 import { type Measurement, type Parts, sealPart, type Shard, withParts } from './part-file';
 import { chooseThreads, type Resources } from './resources';
-import { requireTableName, writeEffects } from './write-effects';
+import { describeMisnaming, requireTableName, writeEffects } from './write-effects';
 
 export interface Summary {
   perturbations: number;
@@ -27,6 +27,7 @@ export async function measureCells(
 ): Promise<Summary> {
   const { file, out, test, shard, memory, progress } = params;
   if (!shard) requireTableName(out);
+  for (const note of describeMisnaming(out, shard !== undefined)) progress.note(note);
   const size = await chooseThreads([file.path], params);
   return withCrew({ size, progress }, (crew) =>
     withScreen(file, params.settings, (screen) =>
@@ -63,6 +64,7 @@ export function withMeasurement<Result>(
 export async function mergeParts(params: Run & { paths: readonly string[] }): Promise<Summary> {
   const { paths, out, progress } = params;
   requireTableName(out);
+  for (const note of describeMisnaming(out, false)) progress.note(note);
   const size = await chooseThreads(paths, params);
   return withParts(paths, async (parts) => {
     await withCrew({ size, progress }, (crew) =>

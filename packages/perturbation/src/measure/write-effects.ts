@@ -15,6 +15,19 @@ export function requireTableName(out: string): void {
     );
 }
 
+/** A part and a table are easily mixed up, by a forgotten flag or a forgotten name. */
+export function describeMisnaming(out: string, isPart: boolean): string[] {
+  if (isPart && /\.(csv|tsv|jsonl|parquet|h5ad)$/i.test(out))
+    return [
+      `Warning: with --shard, ${out} is a part that only "benchmint merge" reads. End its name in .part.`,
+    ];
+  if (!isPart && /\.part$/i.test(out))
+    return [
+      `Warning: ${out} is a whole table in CSV, not a part. End its name in .csv, or measure with --shard.`,
+    ];
+  return [];
+}
+
 /** Writes the table of effects, in the format that its name says. */
 export async function writeEffects(
   parts: Parts,
