@@ -1,7 +1,9 @@
+import { execa } from 'execa';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   benchmint,
+  CLI,
   DATA,
   describeWithData,
   fileWith,
@@ -260,8 +262,12 @@ describe('the bytes', () => {
 
     const part = async (from, index, count, options = {}) =>
       (await measure(from, {}, { shard: { index, count }, ...options })).out;
-    const [first, second, third] = [await part(path, 1, 3), await part(path, 2, 3), at('third')];
-    await run(path, third, '--shard', '0/3');
+    const [first, second, third] = [
+      await part(path, 1, 3),
+      await part(path, 2, 3),
+      at('third.csv'),
+    ];
+    expect((await run(path, third, '--shard', '0/3')).stderr).toMatch(/third.csv is a part that/);
     const merge = (...parts) => benchmint(['merge', ...parts, '--out', at('merged.csv')]);
     for (const [parts, message] of [
       [[first, third], /Parts are missing: "2\/3"/],
@@ -290,6 +296,9 @@ describe('the bytes', () => {
         stderr: expect.stringMatching(message),
       });
     expect(existsSync(at('merged.csv'))).toBe(false);
+    expect((await benchmint(['merge', first, second, third, '--out', second])).stderr).toMatch(
+      /is the input file/,
+    );
     await merge(third, first, second);
     expect(read(at('merged.csv'))).toBe(text);
   });
@@ -298,6 +307,23 @@ describe('the bytes', () => {
     const [path, out] = [await h5ad(screen), join(folderWith(), 'effects.jsonl')];
     await run(path, out);
     expect(readLines(out)).toEqual((await measure(path)).rows);
+  });
+
+  test.each([
+    [4, (dir) => `${dir} cannot take the working files (EFBIG`],
+    [40, (dir) => `${join(dir, 'effects.jsonl')} cannot take the result (EFBIG`],
+  ])('that pass a limit of %i blocks are blamed on the right place', async (blocks, message) => {
+    const genes = GENES.map((gene) => gene.padEnd(1000, 'x'));
+    const [path, dir] = [await h5ad({ ...screen, genes }), folderWith()];
+    const { exitCode, stderr } = await execa(
+      'sh',
+      ['-c', `ulimit -f ${blocks}; exec "$@"`, 'sh', process.execPath, CLI, 'measure', path].concat(
+        ['--group-by', 'condition', '--control', 'ctrl', '--out', join(dir, 'effects.jsonl')],
+      ),
+      { env: { TMPDIR: dir }, reject: false },
+    );
+    expect([exitCode, stderr]).toEqual([1, expect.stringContaining(message(dir))]);
+    expect(readdirSync(dir)).toEqual([]);
   });
 
   test('of an earlier result survive a run that fails in any thread', async () => {
