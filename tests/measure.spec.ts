@@ -311,7 +311,7 @@ describe('the bytes', () => {
 
   test.each([
     [4, (dir) => `${dir} cannot take the working files (EFBIG`],
-    [40, (dir) => `${join(dir, 'effects.jsonl')} cannot take the result (EFBIG`],
+    [40, (dir) => `${join(dir, 'effects.jsonl')}: the file grew past`],
   ])('that pass a limit of %i blocks are blamed on the right place', async (blocks, message) => {
     const genes = GENES.map((gene) => gene.padEnd(1000, 'x'));
     const [path, dir] = [await h5ad({ ...screen, genes }), folderWith()];
@@ -324,6 +324,13 @@ describe('the bytes', () => {
     );
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining(message(dir))]);
     expect(readdirSync(dir)).toEqual([]);
+  });
+
+  test('need a TMPDIR that exists', async () => {
+    const flags = ['--group-by', 'condition', '--control', 'ctrl', '--out', fileWith('')];
+    const env = { TMPDIR: join(folderWith(), 'absent') };
+    const { stderr } = await benchmint(['measure', await h5ad(screen), ...flags], { env });
+    expect(stderr).toMatch(/absent cannot take a working file.*Point TMPDIR/);
   });
 
   test('of an earlier result survive a run that fails in any thread', async () => {

@@ -63,7 +63,7 @@ def rank_gene(rows, values, group_of, sizes, totals, z, means):
                 equal += 1
             count = last - first
             wins += count * (below + equal / 2)
-            ties += (count + equal) ** 3.0 - count - equal**3.0
+            ties += count * (count * count + 3.0 * equal * (count + equal) - 1)
             total += count * (own[first] if len(totals) else np.expm1(own[first]))
             first = last
         means[group] = total / sizes[group]

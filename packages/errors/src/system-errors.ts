@@ -10,6 +10,7 @@ const EXPLANATIONS: Record<string, string> = {
   EROFS: 'the file system is read-only. Choose another place',
   ENOSPC: 'the disk is full. Free some space and run again',
   EDQUOT: 'the disk quota is used up. Free some space and run again',
+  EFBIG: 'the file grew past the size that is allowed. Raise "ulimit -f", or choose another disk',
   ELOOP: 'its symbolic links form a loop. Mend the links',
   ENAMETOOLONG: 'the name is too long. Choose a shorter one',
 };

@@ -1,3 +1,4 @@
+import { errorCode, RunError } from '@benchmint/errors';
 import { randomUUID } from 'node:crypto';
 import { close, openSync, unlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -6,9 +7,15 @@ import { join } from 'node:path';
 /** A file under TMPDIR that goes with the process, however that ends. */
 export function openNamelessFile(): number {
   const path = join(tmpdir(), `benchmint-${randomUUID()}`);
-  const fd = openSync(path, 'wx+', 0o600);
-  unlinkSync(path);
-  return fd;
+  try {
+    const fd = openSync(path, 'wx+', 0o600);
+    unlinkSync(path);
+    return fd;
+  } catch (error) {
+    throw new RunError(
+      `${tmpdir()} cannot take a working file (${errorCode(error)}). Point TMPDIR at a folder that you can write to.`,
+    );
+  }
 }
 
 export async function withNamelessFile<Result>(

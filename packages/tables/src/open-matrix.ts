@@ -48,6 +48,7 @@ export async function openMatrix(
   const columns = cells.names.map((name, at): Column => ({
     ...{ name: at === 0 ? 'the name' : name, type: at === 0 ? 'string' : 'number' },
     ...{ nullable: true, required: true, choices: undefined, aliases: [], infinite: true },
+    texts: new Map(),
   }));
   const readCell = savedCellReader(await decimalMarkIn(cells.batches(), columns));
   return {
