@@ -29,6 +29,7 @@ export function createCollector(
   const geneIds = new Map(genes.map((gene, id) => [gene, id]));
   const found = new Map<string, Perturbation | undefined>();
   const strangers = { perturbations: new Set<string>(), genes: new Set<string>() };
+  const own = { perturbations: perturbations.map(({ name }) => name), genes };
   const lists = new Map<Perturbation, NumberList>();
 
   function spread(perturbation: Perturbation, fileName: string): Float64Array {
@@ -70,18 +71,18 @@ export function createCollector(
       if (found.size === 0)
         throw new InputError(`${fileName}: it holds no predictions. Is it the right file?`);
       if (lists.size === 0) {
-        const [what, theirs, ours] = [...found.values()].some(Boolean)
-          ? ['genes', strangers.genes, genes]
-          : ['perturbations', strangers.perturbations, perturbations.map(({ name }) => name)];
+        const what = [...found.values()].some(Boolean) ? 'genes' : 'perturbations';
+        const [theirs, ours] = [strangers[what], own[what]];
         throw new InputError(
-          `${fileName}: no prediction joins the screen. Its unknown ${what}: ${listOf([...theirs], 5)}. The screen's: ${listOf(ours, 5)}. Use the same names.`,
+          `${fileName}: no prediction joins the screen. Its unknown ${what}: ${listOf([...theirs], 5)}. The screen's: ${listOf(ours, 5)}. Use the same names.${describeCase(theirs, ours)}`,
         );
       }
       for (const perturbation of lists.keys()) spread(perturbation, fileName);
-      const unknown = Object.entries(strangers).flatMap(([what, names]) => {
+      const unknown = (['perturbations', 'genes'] as const).flatMap((what) => {
+        const names = strangers[what];
         if (names.size === 0) return [];
         const count = `${names.size} of its ${what} are not in the screen, and were ignored`;
-        warn(`${count}: ${listOf([...names], 5)}.`);
+        warn(`${count}: ${listOf([...names], 5)}.${describeCase(names, own[what])}`);
         return `${count}.`;
       });
       return {
@@ -90,4 +91,11 @@ export function createCollector(
       };
     },
   };
+}
+
+/** Such names are not joined, since `Myc` is the mouse's gene and `MYC` the human one. */
+function describeCase(theirs: ReadonlySet<string>, ours: readonly string[]): string {
+  const folded = new Set(ours.map((name) => name.toLowerCase()));
+  const { length } = [...theirs].filter((name) => folded.has(name.toLowerCase()));
+  return length === 0 ? '' : ` Only letter case sets ${length} of them apart from the screen's.`;
 }
