@@ -2,7 +2,7 @@
 // Arguments choose the benchmarks whose names start with them, such as measure-csr.
 // BENCHMINT_SCREENS names a folder that keeps the simulated screens from run to run.
 import { cpus } from 'node:os';
-import { measureGrowth, measureHardShape } from './benchmarks/large-substrate';
+import { measureFromTables, measureGrowth, measureHardShape } from './benchmarks/large-substrate';
 import { compareWithPeers, measureTenfold, SCREENS } from './benchmarks/measure';
 import { compareStartUp } from './benchmarks/start-up';
 import { measureUpload } from './benchmarks/upload';
@@ -12,6 +12,7 @@ const BENCHMARKS: Record<string, (dir: string) => Promise<void>> = {
   'start-up': compareStartUp,
   upload: measureUpload,
   'substrate-growth': measureGrowth,
+  'substrate-from-tables': measureFromTables,
   'substrate-hard-shape': measureHardShape,
   ...Object.fromEntries(
     SCREENS.flatMap((screen) => [

@@ -3,6 +3,7 @@ import { type Edge, substrateRowSchema } from '@benchmint/schemas';
 import { rowFormatter } from '@benchmint/tables';
 import { appendFile, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { parse, stringify } from 'yaml';
 import { runPython } from '../places';
 import { describe, timeCli, type Timing, verdict } from './timing';
 
@@ -91,6 +92,22 @@ export async function measureGrowth(dir: string): Promise<void> {
     await timeCli(['build', folder, '--update-lock', '--out', join(folder, 'newer')]);
   }
   await compare(({ folder, release }) => ['diff', release, join(folder, 'newer')]);
+}
+
+/** The same ten million edges, as a table of measured effects and a table of predictions. */
+export async function measureFromTables(dir: string): Promise<void> {
+  const { folder } = await simulate(dir, { perturbations: 50_000, genes: GENES });
+  const path = join(folder, 'pipeline.yaml');
+  const parameters = {
+    measured: { table: 'substrate' },
+    substrates: [{ name: 'simulated', predictions: { table: 'substrate' } }],
+  };
+  const recipe = parse(await readFile(path, 'utf8')) as object;
+  await writeFile(path, stringify({ ...recipe, parameters }));
+  const timing = await timeCli(['build', folder]);
+  console.log(
+    `  build from tables: ${describe(timing)}; under 1 GB: ${verdict(timing.megabytes < TEN_MILLION_TARGET_MB)}`,
+  );
 }
 
 /** The mean of a short command's runs before and after long work, since a machine's speed drifts. */

@@ -2,7 +2,7 @@ import { InputError, quote } from '@benchmint/errors';
 import type { BuildInput } from '@benchmint/release';
 import type { MeasuredParameters } from '@benchmint/schemas';
 import { benjaminiHochberg, roundStatistic } from '@benchmint/stats';
-import { deriveTable, dropRepeatedRows, type NumberList, numberList } from '@benchmint/tables';
+import { deriveTable, dropRepeatedRows, numberList } from '@benchmint/tables';
 import { EDGE_KEY } from '../label-edges';
 import type { Parameters } from '../parameters';
 import {
@@ -14,6 +14,7 @@ import {
 } from '../perturbation-names';
 import { listTables } from '../source-uses';
 import { describeTools } from './describe-tools';
+import type { CreateList, ShelvedList } from './list-shelf';
 import type { Effect, Measured } from './measured';
 import { openToolTable, type ToolEdge, type ToolTable } from './read-tool-table';
 import { TOOL_LAYOUTS } from './table-layouts';
@@ -33,13 +34,14 @@ const FIELDS = [
 interface Stored extends Perturbation {
   file: string;
   fields: (typeof FIELDS)[number][];
-  numbers: NumberList;
+  numbers: ShelvedList;
 }
 
 export async function readEffectTables(
   settings: MeasuredParameters,
   controls: readonly string[],
   input: BuildInput<Parameters>,
+  createList: CreateList,
 ): Promise<Measured> {
   const byKey = new Map<string, Stored>();
   const geneIds = new Map<string, number>();
@@ -59,7 +61,7 @@ export async function readEffectTables(
       context === undefined &&
       (cells ? cells.context !== undefined : await isEachInContext(table));
     const { table: rows, repeats } = dropRepeatedRows(
-      underOwnNames(table, own, { controls, context, namesContexts }),
+      underOwnNames(table, own, { controls, context, namesContexts, createList }),
       EDGE_KEY,
     );
     for await (const { values } of rows) {
@@ -75,7 +77,7 @@ export async function readEffectTables(
       throw new InputError(
         `${file.name}: the table has no rows for a perturbation. Is it the right file?`,
       );
-    if (table.tool === 'sceptre') adjustTogether([...own.values()]);
+    if (table.tool === 'sceptre') adjustTogether([...own.values()], createList);
     for (const stored of own.values()) {
       const key = keyOfParts(stored.parts, stored.context);
       const earlier = byKey.get(key);
@@ -107,7 +109,12 @@ async function isEachInContext({ rows }: ToolTable): Promise<boolean> {
 function underOwnNames(
   { rows }: ToolTable,
   own: Map<string, Stored>,
-  given: { controls: readonly string[]; context: string | undefined; namesContexts: boolean },
+  given: {
+    controls: readonly string[];
+    context: string | undefined;
+    namesContexts: boolean;
+    createList: CreateList;
+  },
 ): ToolTable['rows'] {
   const byLabel = new Map<string, Stored | undefined>();
   const byKey = new Map<string, Stored>();
@@ -125,7 +132,7 @@ function underOwnNames(
       context,
       file: rows.name,
       fields,
-      numbers: numberList(),
+      numbers: given.createList(),
     };
     byKey.set(key, stored);
     own.set(stored.name, stored);
@@ -144,23 +151,23 @@ function underOwnNames(
 }
 
 /** sceptre gives p-values, and itself adjusts them over all of its pairs. */
-function adjustTogether(perturbations: readonly Stored[]): void {
-  function forEachP(visit: (p: number) => number): void {
-    for (const { fields, numbers } of perturbations) {
-      const values = numbers.values();
-      for (let at = 1 + fields.indexOf('q'); at < values.length; at += 1 + fields.length) {
-        const p = values[at] ?? NaN;
-        if (!Number.isNaN(p)) values[at] = visit(p);
-      }
-    }
-  }
+function adjustTogether(perturbations: readonly Stored[], createList: CreateList): void {
+  const isP = ({ fields }: Stored, value: number, at: number): boolean =>
+    at % (1 + fields.length) === 1 + fields.indexOf('q') && !Number.isNaN(value);
   const pValues = numberList();
-  forEachP((p) => {
-    pValues.push(p);
-    return p;
-  });
+  for (const stored of perturbations) {
+    stored.numbers.values().forEach((value, at) => {
+      if (isP(stored, value, at)) pValues.push(value);
+    });
+  }
   const qValues = benjaminiHochberg(pValues.values()).values();
-  forEachP(() => roundStatistic(qValues.next().value ?? NaN));
+  for (const stored of perturbations) {
+    const adjusted = createList();
+    stored.numbers.values().forEach((value, at) => {
+      adjusted.push(isP(stored, value, at) ? roundStatistic(qValues.next().value ?? NaN) : value);
+    });
+    stored.numbers = adjusted;
+  }
 }
 
 function effectsOf({ fields, numbers }: Stored): Effect[] {

@@ -6,7 +6,7 @@ import { CAP, openToolTable, type ToolFile, type ToolSettings } from '../effects
 import { LONG_PREDICTIONS, TOOL_LAYOUTS } from '../effects/table-layouts';
 import { finderOf } from '../perturbation-names';
 import { readHead } from '../read-whole';
-import { type Collector, createCollector, type Predictions } from './predictions';
+import { type Collecting, type Collector, createCollector, type Predictions } from './predictions';
 
 type TableFile = ToolFile & { context?: string | undefined };
 
@@ -17,14 +17,10 @@ const headsGenes = (name: string): boolean =>
   /^(gene(name|symbol)?|feature)s?$/.test(foldName(name));
 
 /** Predicted log2 fold changes: a row for each edge, or a row or a column for each perturbation. */
-export async function readPredictionTables(params: {
-  files: readonly TableFile[];
-  settings: ToolSettings;
-  measured: Measured;
-  controls: readonly string[];
-  warn: (message: string) => void;
-}): Promise<Predictions> {
-  const collector = createCollector(params.measured, params.controls, params.warn);
+export async function readPredictionTables(
+  params: Collecting & { files: readonly TableFile[]; settings: ToolSettings },
+): Promise<Predictions> {
+  const collector = createCollector(params);
   let capped = 0;
   for (const file of params.files) {
     await refuseCells(file);

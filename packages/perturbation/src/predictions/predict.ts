@@ -14,13 +14,16 @@ import { describeLevelShift, describeNoFall } from './level-shift';
 import type { Controls } from './predicted-change';
 import { createCollector, type Predictions } from './predictions';
 
+/** Averaging takes a pass over the cells, which a screen's predictors share. */
+const CONTROLS = new WeakMap<OpenCells, Controls>();
+
 /** Gets one model's predictions from wherever the recipe says. */
 export async function predict(
   name: string,
   settings: PredictionParameters,
   study: Study,
 ): Promise<Predictions> {
-  const { input, measured, controls, cells } = study;
+  const { input, measured, cells } = study;
   const warn = (message: string): void => {
     input.network.progress.note(`warning: ${name}: ${message}`);
   };
@@ -31,10 +34,9 @@ export async function predict(
   };
   const readTables = async (files: ToolFile[]): Promise<Predictions> => {
     const predictions = await readPredictionTables({
+      ...study,
       files,
       settings: { ...settings, names: input.parameters.measured?.names },
-      measured,
-      controls,
       warn,
     });
     return withDoubt(predictions, describeNoFall(predictions, measured));
@@ -51,7 +53,7 @@ export async function predict(
     const common = {
       file,
       controls: averages,
-      collector: createCollector(measured, controls, warn),
+      collector: createCollector({ ...study, warn }),
     };
     if (!/^\s*[[{]/.test(new TextDecoder().decode(await readHead(file))))
       return readPredictedCells({ ...common, settings, screen: cells.screen });
@@ -59,7 +61,8 @@ export async function predict(
     return readPredictedJson({ ...common, geneList, averaging: settings.ratio ?? 'expm1' });
   };
   const readExpression = async (file: ToolFile): Promise<Predictions> => {
-    const averages = averageControls(cells);
+    const averages = CONTROLS.get(cells) ?? averageControls(cells);
+    CONTROLS.set(cells, averages);
     const predictions = await compare(file, averages);
     return withDoubt(predictions, describeLevelShift(predictions, averages, measured));
   };

@@ -1,5 +1,5 @@
 import { InputError, listOf, quote } from '@benchmint/errors';
-import { type NumberList, numberList } from '@benchmint/tables';
+import type { CreateList, ShelvedList } from '../effects/list-shelf';
 import type { Measured } from '../effects/measured';
 import { type Finder, finderOf, partsOf, type Perturbation } from '../perturbation-names';
 
@@ -20,17 +20,21 @@ export interface Collector {
   finish(fileName: string, notes: string[]): Predictions;
 }
 
-export function createCollector(
-  { perturbations, genes }: Measured,
-  controls: readonly string[],
-  warn: (message: string) => void,
-): Collector {
+export interface Collecting {
+  measured: Measured;
+  controls: readonly string[];
+  createList: CreateList;
+  warn: (message: string) => void;
+}
+
+export function createCollector({ measured, controls, createList, warn }: Collecting): Collector {
+  const { perturbations, genes } = measured;
   const find = finderOf(perturbations, controls);
   const geneIds = new Map(genes.map((gene, id) => [gene, id]));
   const found = new Map<string, Perturbation | undefined>();
   const strangers = { perturbations: new Set<string>(), genes: new Set<string>() };
   const own = { perturbations: perturbations.map(({ name }) => name), genes };
-  const lists = new Map<Perturbation, NumberList>();
+  const lists = new Map<Perturbation, ShelvedList>();
 
   function spread(perturbation: Perturbation, fileName: string): Float64Array {
     const values = new Float64Array(genes.length).fill(NaN);
@@ -62,7 +66,7 @@ export function createCollector(
     },
     add(perturbation, gene, log2FC) {
       if (Number.isNaN(log2FC)) return;
-      const list = lists.get(perturbation) ?? numberList();
+      const list = lists.get(perturbation) ?? createList();
       lists.set(perturbation, list);
       list.push(gene);
       list.push(log2FC);

@@ -5,6 +5,7 @@ import { type Normalisation, surveyScreen } from '../cells/normalise';
 import { type Screen, type ScreenSettings, withScreen } from '../cells/screen';
 import { withEffectsOfCells } from '../effects/from-cells';
 import { readEffectTables } from '../effects/from-tables';
+import { type CreateList, withListShelf } from '../effects/list-shelf';
 import type { Measured } from '../effects/measured';
 import { describeReading } from '../measure/measure-cells';
 import type { Parameters } from '../parameters';
@@ -25,6 +26,7 @@ export interface Study {
   cells: OpenCells | undefined;
   controls: string[];
   measured: Measured;
+  createList: CreateList;
   hasSplit: boolean;
   trained: Perturbation[];
   /** The perturbations that are to be predicted, in order. */
@@ -33,6 +35,14 @@ export interface Study {
 
 export function withStudy<Result>(
   input: BuildInput<Parameters>,
+  work: (study: Study) => Promise<Result>,
+): Promise<Result> {
+  return withListShelf((createList) => openStudy(input, createList, work));
+}
+
+function openStudy<Result>(
+  input: BuildInput<Parameters>,
+  createList: CreateList,
   work: (study: Study) => Promise<Result>,
 ): Promise<Result> {
   const { cells: settings, measured: tables } = input.parameters;
@@ -52,13 +62,14 @@ export function withStudy<Result>(
       cells,
       controls,
       measured,
+      createList,
       hasSplit: split !== undefined,
       trained,
       regimes,
     });
   };
   const readTables = (): Promise<Measured> =>
-    readEffectTables(tables ?? { table: [] }, controls, input);
+    readEffectTables(tables ?? { table: [] }, controls, input, createList);
   if (!settings) return readTables().then(proceed);
 
   const { path, name, sha256 } = input.source(settings.source);
