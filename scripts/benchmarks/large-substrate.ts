@@ -1,7 +1,7 @@
 import { simulateSubstrate } from '@benchmint/perturbation';
 import { type Edge, substrateRowSchema } from '@benchmint/schemas';
 import { rowFormatter } from '@benchmint/tables';
-import { appendFile, readFile, rm, writeFile } from 'node:fs/promises';
+import { appendFile, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { runPython } from '../places';
