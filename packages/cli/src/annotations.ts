@@ -8,12 +8,16 @@ export interface Folder {
   isOnHub: boolean;
 }
 
+export function placeOf({ file, line, subject }: Finding): string {
+  const place = line === undefined ? file : `${file}:${line}`;
+  return subject ? `${place} [${Object.values(subject).join(', ')}]` : place;
+}
+
 /** A finding as a workflow command of GitHub Actions, on one line. */
 export function annotateFinding(finding: Finding, folder: Folder | undefined): string {
-  const { check, severity, file, line, subject, message } = finding;
+  const { check, severity, file, line, message } = finding;
   const path = inWorkspace(file, folder);
-  const place = line === undefined ? file : `${file}:${line}`;
-  const text = `${place}${subject ? ` [${Object.values(subject).join(', ')}]` : ''}: ${message}`;
+  const text = `${placeOf(finding)}: ${message}`;
   return command(severity, { file: path, line: path && line, title: check }, text);
 }
 

@@ -5,6 +5,7 @@ import {
   annotateMeasured,
   annotateSkipped,
   type Folder,
+  placeOf,
   plainLine,
 } from './annotations';
 import { createSpool } from './spool';
@@ -95,12 +96,11 @@ export async function printFindings(
 
 function printGroup(name: string, { severity, count, examples }: Group): void {
   print(`${severity} ${name} (${count})`);
-  for (const { file, line, subject, message } of examples) {
-    const place = line === undefined ? file : `${file}:${line}`;
-    const about = subject ? ` [${Object.values(subject).join(', ')}]` : '';
+  for (const finding of examples) {
+    const [place, message] = [placeOf(finding), finding.message];
     // A reader's own message starts with the file and the place.
-    const isPlaced = [': ', ', '].some((mark) => message.startsWith(place + about + mark));
-    print(oneLine(`  ${isPlaced ? '' : `${place}${about}: `}${message}`));
+    const isPlaced = [': ', ', '].some((mark) => message.startsWith(place + mark));
+    print(oneLine(`  ${isPlaced ? '' : `${place}: `}${message}`));
   }
   if (count > examples.length)
     print(`  … and ${count - examples.length} more; --json lists them all`);

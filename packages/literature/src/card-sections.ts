@@ -1,10 +1,10 @@
 import type { CardSection, CardTable } from '@benchmint/release';
+import { percent } from '@benchmint/release/numbers';
 import type { ConfigScores, PaperRow } from '@benchmint/schemas';
 import type { Parameters } from './parameters';
 import { type Task, TASKS } from './release-paths';
 import { wilsonInterval } from './review/wilson-interval';
 import type { Item } from './tasks/make-tasks';
-import { percent } from './tasks/shortcut-scores';
 import { isAfter } from './tasks/split-papers';
 
 interface Facts {

@@ -1,4 +1,5 @@
 import type { CardSection, CardTable } from '@benchmint/release';
+import { percent } from '@benchmint/release/numbers';
 import type { Baselines } from '@benchmint/schemas';
 import { K1_MIN_GAP } from './baselines';
 import type { EdgeCounts } from './edge-counts';
@@ -6,10 +7,6 @@ import type { Parameters } from './parameters';
 import type { SubstrateFacts } from './tally';
 
 const REGIMES_SHOWN = 30;
-
-export function percent(share: number): string {
-  return `${(100 * share).toFixed(1)}%`;
-}
 
 export function methodSection({ thresholds, panels }: Parameters): CardSection {
   const { q, effect, margin, z, prediction } = thresholds;

@@ -1,5 +1,4 @@
 export { computeBaselines } from './baselines';
-export { percent } from './card-sections';
 export { perturbation } from './kind';
 export { panelsFromFile } from './panels-from-file';
 export { readPanelOutcomes } from './read-panel-outcomes';

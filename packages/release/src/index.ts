@@ -3,6 +3,7 @@ export { describeDiff } from './diff/describe-diff';
 export { diffReleases } from './diff/diff-releases';
 export type { RowList } from './diff/diff-table';
 export { openRelease } from './folder/release-folder';
+export { MANIFEST_PATH } from './layout';
 export { findPublishBlockers } from './licence-gate';
 export { initRecipe } from './recipe/init-recipe';
 export { loadRecipe, type LoadedRecipe, readCardText } from './recipe/load-recipe';

@@ -1,4 +1,5 @@
-import { computeBaselines, percent, readPanelOutcomes } from '@benchmint/perturbation';
+import { computeBaselines, readPanelOutcomes } from '@benchmint/perturbation';
+import { percent } from '@benchmint/release/numbers';
 import { counted, print, printJson } from '../terminal';
 
 export async function run(flags: { panels: string; lam: number; json?: boolean }): Promise<void> {

@@ -1,4 +1,5 @@
-import { panelsFromFile, percent } from '@benchmint/perturbation';
+import { panelsFromFile } from '@benchmint/perturbation';
+import { percent } from '@benchmint/release/numbers';
 import { formatJsonLine } from '@benchmint/tables';
 import { counted, print, printJson, printNote } from '../terminal';
 import { refuseToOverwrite, writeOutput } from '../write-output';

@@ -1,6 +1,6 @@
 import { didYouMean, InputError, quote, unreadable } from '@benchmint/errors';
 import type { Benchmark, Identity, NamedFile, Protocol } from '@benchmint/evaluation';
-import { openRelease } from '@benchmint/release';
+import { MANIFEST_PATH, openRelease } from '@benchmint/release';
 import { type Manifest, manifestSchema } from '@benchmint/schemas';
 import { digestFile, type Network, readJsonFile } from '@benchmint/sources';
 import { stat } from 'node:fs/promises';
@@ -14,8 +14,6 @@ export interface BenchmarkFlags {
 
 type AnyProtocol = Protocol<Record<string, unknown>>;
 type Release = NonNullable<Benchmark['release']> & { about: Identity['release'] };
-
-const MANIFEST = 'artifact_manifest.json';
 
 const PROTOCOLS: Record<string, (() => Promise<{ protocol: unknown }>) | undefined> = {
   perturbation: () => import('@benchmint/perturbation/evaluation'),
@@ -99,11 +97,11 @@ async function openManifest(address: string, network: Network): Promise<Release>
     return { path: found.fullPath, name: `${folder.name}/${path}`, sha256 };
   }
 
-  const found = folder.has(MANIFEST) ? await find(MANIFEST) : undefined;
+  const found = folder.has(MANIFEST_PATH) ? await find(MANIFEST_PATH) : undefined;
   const manifest = found && (await readJsonFile<Manifest>(found.path, manifestSchema));
   if (!found || !manifest)
     throw new InputError(
-      `${folder.name} has no ${MANIFEST}, so it is not a release. For a bare file, use --panels or --tasks.`,
+      `${folder.name} has no ${MANIFEST_PATH}, so it is not a release. For a bare file, use --panels or --tasks.`,
     );
   const { name, version, files, sources } = manifest;
   return {

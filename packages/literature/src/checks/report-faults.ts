@@ -1,8 +1,9 @@
 import type { Finding, Reporter } from '@benchmint/release';
+import { percent } from '@benchmint/release/numbers';
 import type { Row } from '@benchmint/tables';
 import type { Fault, Place } from '../left-out';
 import type { Relation } from '../tasks/relations';
-import { percent, scoreShortcuts } from '../tasks/shortcut-scores';
+import { scoreShortcuts } from '../tasks/shortcut-scores';
 
 export function reportFaults(
   report: Reporter,

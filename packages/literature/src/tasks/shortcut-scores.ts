@@ -34,7 +34,3 @@ export function scoreShortcuts(questions: readonly Relation[]): Scores {
     ),
   };
 }
-
-export function percent(share: number): string {
-  return `${(share * 100).toFixed(1)}%`;
-}

@@ -2,10 +2,11 @@ import { quote } from '@benchmint/errors';
 import type { Edge, Panel, PanelGene } from '@benchmint/schemas';
 import type { Row } from '@benchmint/tables';
 import { realCall } from '../label-edges';
+import { NUMBERS } from '../pack-edges';
 import type { Slot } from '../tally';
+import { createTextIds } from '../text-ids';
 import { nearlyEqual } from './tolerance';
 
-const NUMBERS = ['fm_log2FC', 'raw_log2FC', 'raw_se', 'raw_q', 'n_trt', 'n_cntrl'] as const;
 const TEXTS = ['fm_call', 'real_call', 'regime'] as const;
 /** Each gene's integers: the ids of its name and its TEXTS, its place in the panel, and its slot. */
 const [GENE, TEXT, POSITION, SLOT, WIDTH] = [0, 1, 2, 3, 4];
@@ -32,14 +33,8 @@ export interface PanelIndex {
 /** Panels, packed so that a million of their genes can wait for the substrate to stream past. */
 export function createPanelIndex(): PanelIndex {
   const panels = new Map<string, IndexedPanel>();
-  const texts: string[] = [];
-  const textIds = new Map<string, number>();
-  const textOf = (id = -1): string => texts[id] ?? '';
-
-  function idOf(text: string): number {
-    if (!textIds.has(text)) textIds.set(text, texts.push(text) - 1);
-    return textIds.get(text) ?? -1;
-  }
+  const known = createTextIds();
+  const textOf = (id = -1): string => known.texts[id] ?? '';
 
   return {
     panels,
@@ -48,21 +43,21 @@ export function createPanelIndex(): PanelIndex {
       const numbers = new Float64Array(panel.length * NUMBERS.length);
       const integers = new Int32Array(panel.length * WIDTH);
       panel
-        .map((gene, position) => ({ gene, position, id: idOf(gene.gene) }))
+        .map((gene, position) => ({ gene, position, id: known.idOf(gene.gene) }))
         .sort((a, b) => a.id - b.id)
         .forEach(({ gene, position, id }, at) => {
           numbers.set(
             NUMBERS.map((field) => gene[field] ?? NaN),
             at * NUMBERS.length,
           );
-          integers.set([id, idOf(joinTexts(gene)), position], at * WIDTH);
+          integers.set([id, known.idOf(joinTexts(gene)), position], at * WIDTH);
         });
       panels.set(perturbation, { perturbation, row, line, numbers, integers });
     },
 
     match(edge, slot) {
       const panel = panels.get(edge.perturbation);
-      const at = panel && findGene(panel.integers, textIds.get(edge.gene) ?? -1);
+      const at = panel && findGene(panel.integers, known.find(edge.gene));
       if (!panel || at === undefined) return undefined;
       panel.integers[at * WIDTH + SLOT] = slot;
       const { fm_call, regime } = edge;

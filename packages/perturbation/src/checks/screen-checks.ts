@@ -1,6 +1,6 @@
 import type { Reporter } from '@benchmint/release';
+import { percent } from '@benchmint/release/numbers';
 import type { PerturbationFacts, ScreenFacts } from '@benchmint/schemas';
-import { percent } from '../card-sections';
 import { isPositive } from '../label-edges';
 import { type Parameters, powerOf } from '../parameters';
 import { SCREEN_FACTS_PATH as file } from '../release-paths';

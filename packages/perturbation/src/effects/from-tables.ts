@@ -13,6 +13,7 @@ import {
   type Perturbation,
 } from '../perturbation-names';
 import { listTables } from '../source-uses';
+import { createTextIds } from '../text-ids';
 import { describeTools } from './describe-tools';
 import type { CreateList, ShelvedList } from './list-shelf';
 import type { Effect, Measured } from './measured';
@@ -44,7 +45,7 @@ export async function readEffectTables(
   createList: CreateList,
 ): Promise<Measured> {
   const byKey = new Map<string, Stored>();
-  const geneIds = new Map<string, number>();
+  const geneIds = createTextIds();
   const facts = { tools: new Set<string>(), capped: 0, repeats: 0, hasErrors: false };
 
   for (const { source, sheet, context } of listTables(settings)) {
@@ -66,8 +67,7 @@ export async function readEffectTables(
     );
     for await (const { values } of rows) {
       const { fields, numbers } = own.get(values.perturbation) as Stored;
-      if (!geneIds.has(values.gene)) geneIds.set(values.gene, geneIds.size);
-      numbers.push(geneIds.get(values.gene) ?? NaN);
+      numbers.push(geneIds.idOf(values.gene));
       for (const field of fields)
         numbers.push((field === 'q' ? (values.q ?? values.p) : values[field]) ?? NaN);
       facts.capped += Number(values.isCapped);
@@ -92,7 +92,7 @@ export async function readEffectTables(
   }
   return {
     perturbations: [...byKey.values()].sort((a, b) => byCodePoint(a.name, b.name)),
-    genes: [...geneIds.keys()],
+    genes: geneIds.texts,
     effectsOf,
     guides: [],
     blocks: describeTools(facts, settings),

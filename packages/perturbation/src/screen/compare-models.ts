@@ -1,6 +1,6 @@
 import type { CardSection } from '@benchmint/release';
+import { percent } from '@benchmint/release/numbers';
 import type { Edge } from '@benchmint/schemas';
-import { percent } from '../card-sections';
 import { hasWrongDirection, isWrong } from '../label-edges';
 import { isHeldOut } from '../split/regimes';
 

@@ -7,5 +7,4 @@ export type { ReleaseDiff } from '../diff/diff-releases';
 export type { ChangedRow, Key } from '../diff/diff-table';
 export { describeAdvice } from '../diff/judge-version';
 export type { ReleaseFolder } from '../folder/release-folder';
-export { MANIFEST_PATH } from '../layout';
 export { leavesFolder } from '../safe-path';

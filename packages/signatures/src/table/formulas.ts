@@ -5,8 +5,10 @@ const NAMES = ['contrast', 'feature', 'gene'] as const;
 
 /** The names that a spreadsheet would run, each once. */
 export function findFormulas(rows: readonly SignatureRow[]): string[] {
-  const names = rows.flatMap((row) => NAMES.flatMap((column) => row[column] ?? []));
-  return [...new Set(names.filter(looksLikeFormula))];
+  const found = new Set<string>();
+  for (const row of rows)
+    for (const column of NAMES) if (looksLikeFormula(row[column])) found.add(String(row[column]));
+  return [...found];
 }
 
 /** A spreadsheet takes a cell that starts with an apostrophe as text. */
